@@ -6,11 +6,7 @@
 #let solved(file) = "solutions/" + lab + "/" + file
 #let float-row(y) = strip(80, y, 25, height: 40)
 #let running-mean(values) = {
-  let sum = 0
-  for (i, value) in values.enumerate() {
-    sum += value
-    ((i + 1, sum / (i + 1)),)
-  }
+  inclusive-scan(values).enumerate(start: 1).map(((count, sum)) => (count, sum / count))
 }
 
 #slide(point: [Only the average is used. Each value may be rough, if the errors cancel.])[

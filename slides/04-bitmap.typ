@@ -229,7 +229,7 @@
       let loads = owners.map(owner => owners.filter(it => it == owner).len())
       cells(row, owners, name: [thread], tone: loads.map(load => if load > 2 { bad } else { data }))
     }
-    let owners = lengths.enumerate().map(((thread, length)) => (thread,) * length).join()
+    let owners = repeated(range(lengths.len()), lengths)
     deal(4, [*A thread for each code word:* one does most of the work], bad, owners)
     deal(184, [*A thread for each output:* all do the same], good, range(lengths.sum()))
   })
@@ -395,10 +395,11 @@
         thickness: 2,
       )
     }
-    let before = known + own.slice(0, -1).sum()
+    let earlier = (known, ..own.slice(0, -1))
+    let (before, addends) = (earlier.sum(), earlier.rev().map(str).join(" + "))
     let steps = (
       [1\. Tile 7 publishes its own count at once.],
-      [2\. It adds backwards until it meets a prefix: 0 + 9 + #known = #before.],
+      [2\. It adds backwards until it meets a prefix: #addends = #before.],
       [3\. It publishes the prefix #(before + own.last()), and writes from word #before.],
     )
     for (i, step) in steps.enumerate() { aside(100, 218 + 44 * i, step, size: 26pt) }

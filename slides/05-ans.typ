@@ -10,7 +10,7 @@
 #let named(symbol) = inked(tone-of.at(symbol), strong(symbol))
 
 #let counts = (0,) * 256
-#for value in gradient-sample(13) { counts.at(field(float-bits(value), 23, 8)) += 1 }
+#for value in gradient-sample { counts.at(field(float-bits(value), 23, 8)) += 1 }
 #let entropy = fixed(rans.entropy(counts), 1)
 #slide(
   point: [A byte could hold 8 bits. These hold #entropy, which is their *entropy*.],
@@ -204,7 +204,7 @@
   }
   #plot(
     axis([symbols pushed], range(0, 49, step: 8)),
-    axis([the state x], (11, 15, 19, 23, 27, 31, 35), format: bits => [2#super[#bits]]),
+    axis([the state x], (11, 15, 19, 23, 27, 31, 35), format: power-text),
     ..(15, 31).map(bits => trace(((0, bits), (48, bits)), tone: idle, dash: "dashed")),
     trace(path),
     extra: at => for (i, bits, word) in emitted {
@@ -337,7 +337,7 @@
     )
     for (k, (name, frequencies, verdict, tone)) in tries.enumerate() {
       let row = strip(110, 14 + 90 * k, 52, height: 54)
-      let owners = frequencies.enumerate().map(((symbol, f)) => (symbol,) * f).join()
+      let owners = repeated(range(counts.len()), frequencies)
       cells(row, owners.map(symbol => "abcd".at(symbol)), name: name, tone: i => series.at(
         owners.at(i),
       ))

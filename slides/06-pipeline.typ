@@ -21,7 +21,7 @@
 #slide(point: [Send the few large values, and say where they belong.])[
   Most of a gradient hardly matters
 ][
-  #let squares = gradient-sample(13).map(value => value * value).sorted().rev()
+  #let squares = gradient-sample.map(value => value * value).sorted().rev()
   #let steps = squares.chunks(ceil-div(squares.len(), 200)).map(array.sum)
   #let shares = inclusive-scan((0,) + steps).map(sum => 100 * sum / steps.sum())
   #let points = shares.enumerate().map(((i, share)) => (100 * i / steps.len(), share))
@@ -64,7 +64,7 @@
 
 #let x = (1, -6, 0, 1, 5, -1, 0, 2, 0, -7)
 #let mask = mask-of(x, rms(x))
-#let kept = x.zip(mask).filter(((_, flag)) => flag == 1).map(array.first)
+#let kept = repeated(x, mask)
 #example(point: [The sum of squares is a dot product of the layer with itself.])[
   keep what reaches the root mean square
 ][
@@ -167,7 +167,7 @@
     let (row, out) = (strip(120, 4, 72, height: 44), strip(120, 250, 72, height: 44))
     let few = strip(372, 127, 72, height: 44)
     let arrival = (2, 0, 1)
-    let positions = range(x.len()).filter(i => mask.at(i) == 1)
+    let positions = repeated(range(x.len()), mask)
     cells(row, x, name: `x`, tone: lit(mask, focus))
     cells(few, arrival.map(k => kept.at(k)), tone: focus)
     note(230, 149, [in order of arrival], size: 24pt)

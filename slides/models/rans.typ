@@ -5,7 +5,7 @@
 #let make-table(frequencies) = (
   f: frequencies,
   c: frequencies.keys().zip(exclusive-scan(frequencies.values())).to-dict(),
-  owner: frequencies.pairs().map(((symbol, f)) => (symbol,) * f).join(),
+  owner: repeated(frequencies.keys(), frequencies.values()),
   slots: frequencies.values().sum(),
 )
 

@@ -136,12 +136,12 @@
 }
 
 // It is an error for a mark to leave the drawing, for text to leave its box, and for notes to meet.
-#let drawing(width: full-width, height, marks) = layout(room => {
-  must-fit("a drawing's width", width * 1pt, room.width)
+#let drawing(height, marks) = layout(room => {
+  must-fit("a drawing's width", full-width * 1pt, room.width)
   let notes = ()
   let contents = for mark in marks {
     let (x0, y0, x1, y1) = bounds(mark)
-    if x0 < -1 or y0 < -1 or x1 > width + 1 or y1 > height + 1 {
+    if x0 < -1 or y0 < -1 or x1 > full-width + 1 or y1 > height + 1 {
       let corners = repr((x0, y0, x1, y1).map(int))
       overflow("a " + mark.kind + " at " + corners + " leaves its drawing")
     }
@@ -155,5 +155,5 @@
       placed(x0, y0, box(width: (x1 - x0 + 0.1) * 1pt, mark.body))
     }
   }
-  align(center, block(width: width * 1pt, height: height * 1pt, contents))
+  align(center, block(width: full-width * 1pt, height: height * 1pt, contents))
 })

@@ -66,7 +66,7 @@
 
 // A number's bits, highest first. A field is its width in bits and its tone.
 #let bit-fields(row, value, ..fields, name: none) = {
-  let tones = fields.pos().map(((count, tone)) => (tone,) * count).join()
+  let tones = repeated(fields.pos().map(array.last), fields.pos().map(array.first))
   cells(row, bits-of(value, tones.len()), tone: tones, name: name)
 }
 
@@ -76,7 +76,7 @@
   let places = exclusive-scan(flags)
   let chosen = lit(flags, focus)
   let (ranks, output) = (lowered(row, 110), lowered(row, 240))
-  let kept = items.zip(flags).filter(((_, flag)) => flag == 1).map(array.first)
+  let kept = repeated(items, flags)
   cells(row, items, tone: chosen, name: names.at(0))
   cells(lowered(row, 55), flags, tone: chosen, name: names.at(1))
   cells(ranks, places, tone: chosen, name: names.at(2))

@@ -7,6 +7,9 @@
 #let inclusive-scan(values) = range(values.len()).map(i => values.slice(0, i + 1).sum())
 #let exclusive-scan(values) = range(values.len()).map(i => values.slice(0, i).sum(default: 0))
 
+// Each of the `values`, as many times as its count says. Counts of 0 and 1 select some of them.
+#let repeated(values, counts) = values.zip(counts).map(((value, count)) => (value,) * count).join()
+
 // The nearest float32, and its 32 bits.
 #let single(x) = float.from-bytes(float(x).to-bytes(size: 4))
 #let float-bits(x) = int.from-bytes(float(x).to-bytes(size: 4), signed: false)
@@ -17,10 +20,9 @@
 // Highest first, as numbers are written.
 #let bits-of(value, count) = range(count).rev().map(i => field(value, i, 1))
 
-#let hex(value, digits: 8) = {
-  let text = upper(str(value, base: 16))
-  "0" * calc.max(0, digits - text.len()) + text
-}
+#let zero-padded(digits, length) = "0" * calc.max(0, length - digits.len()) + digits
+#let hex(value, digits: 8) = zero-padded(upper(str(value, base: 16)), digits)
+#let power-text(exponent) = [2#super[#exponent]]
 
 #let grouped(value) = {
   let digits = str(int(calc.round(value))).clusters()
@@ -29,7 +31,7 @@
 
 #let fixed(value, places) = {
   let scaled = int(calc.round(calc.abs(value) * calc.pow(10, places)))
-  let digits = "0" * calc.max(0, places + 1 - str(scaled).len()) + str(scaled)
+  let digits = zero-padded(str(scaled), places + 1)
   if value < 0 and scaled > 0 { "−" }
   digits.slice(0, -places) + "." + digits.slice(-places)
 }

@@ -27,13 +27,13 @@
 )
 
 // `extra` gives further marks. It is passed the function from (x, y) to a place in the drawing.
-#let plot(x-axis, y-axis, ..traces, width: full-width, height: 335, extra: at => ()) = {
+#let plot(x-axis, y-axis, ..traces, height: 335, extra: at => ()) = {
   let named = traces.pos().filter(it => it.name != none)
-  let (x0, x1) = (76, width - if named == () { 30 } else { 260 })
+  let (x0, x1) = (76, full-width - if named == () { 30 } else { 260 })
   let (y0, y1) = (height - 62, 44)
   let share(axis, value) = (value - axis.ticks.first()) / (axis.ticks.last() - axis.ticks.first())
   let at(x, y) = (x0 + share(x-axis, x) * (x1 - x0), y0 + share(y-axis, y) * (y1 - y0))
-  drawing(width: width, height, {
+  drawing(height, {
     note(0, 12, y-axis.name, anchor: left, tone: idle)
     note((x0 + x1) / 2, height - 12, x-axis.name, tone: idle)
     for tick in y-axis.ticks {
@@ -62,7 +62,8 @@
 // A bar is a name and its parts, which are laid end to end. A part is a value and a tone.
 #let bar(name, ..parts) = (name: name, parts: parts.pos())
 
-#let bar-chart(..bars, unit: none, format: rounded, height: 310) = context {
+// The bars move closer together if there are more than five.
+#let bar-chart(..bars, unit: none, format: rounded) = context {
   let bars = bars.pos()
   let total(bar) = bar.parts.map(array.first).sum()
   let figure(bar) = [#format(total(bar)) #unit]
@@ -71,7 +72,7 @@
   }))
   let x0 = widest(it => it.name) + 14
   let scale = (full-width - x0 - widest(figure) - 12) / calc.max(..bars.map(total))
-  let pitch = calc.min(62, height / bars.len())
+  let pitch = calc.min(62, 310 / bars.len())
   drawing(pitch * bars.len(), for (i, it) in bars.enumerate() {
     let (x, y) = (x0, (i + 0.5) * pitch)
     note(x0 - 14, y, it.name, anchor: right)

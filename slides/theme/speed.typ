@@ -19,12 +19,11 @@
 
 #let full-size(..choice) = timings(..choice).filter(it => it.full_size)
 
-#let bytes-moved(timing) = timing.bytes
 #let rate(bytes, milliseconds) = bytes / milliseconds / 1e6
 
 #let size-text(n) = {
   let exponent = int(calc.round(log2(n)))
-  if two-to(exponent) == n [2#super[#exponent]] else { grouped(n) }
+  if two-to(exponent) == n { power-text(exponent) } else { grouped(n) }
 }
 
 #let with-source(chart, remark) = sourced(chart)[#remark. #results.hardware.gpu, by `make bench`.]
@@ -43,7 +42,7 @@
 #let speed-chart(
   lab,
   ..picks,
-  bytes: bytes-moved,
+  bytes: timing => timing.bytes,
   counted: [Bytes that must be read and written],
   copy: true,
   openmp: true,
@@ -70,31 +69,27 @@
 
 // The time from host to host: upload, kernel and download, beside OpenMP and exercises that make
 // their own transfers.
-#let trip-chart(lab, exercise, label: "", others: ()) = once-timed(
-  lab,
-  (exercise, ..others),
-  () => {
-    let it = full-size(lab, exercise, label: label).first()
-    let trip = (
-      (it.upload_milliseconds, focus),
-      (it.milliseconds, data),
-      (it.download_milliseconds, other),
-    )
-    let chart = bar-chart(
-      bar([#raw(exercise) alone], (it.milliseconds, data)),
-      bar([#inked(focus)[upload], #inked(data)[kernel], #inked(other)[download]], ..trip),
-      ..others.map(name => bar(raw(name), (full-size(lab, name).first().milliseconds, good))),
-      bar([OpenMP on the CPU], (it.openmp_milliseconds, idle)),
-      unit: [ms],
-    )
-    with-source(chart, [Shorter is better, n = #size-text(it.n)])
-  },
-)
+#let trip-chart(lab, exercise, others: ()) = once-timed(lab, (exercise, ..others), () => {
+  let it = full-size(lab, exercise).first()
+  let trip = (
+    (it.upload_milliseconds, focus),
+    (it.milliseconds, data),
+    (it.download_milliseconds, other),
+  )
+  let chart = bar-chart(
+    bar([#raw(exercise) alone], (it.milliseconds, data)),
+    bar([#inked(focus)[upload], #inked(data)[kernel], #inked(other)[download]], ..trip),
+    ..others.map(name => bar(raw(name), (full-size(lab, name).first().milliseconds, good))),
+    bar([OpenMP on the CPU], (it.openmp_milliseconds, idle)),
+    unit: [ms],
+  )
+  with-source(chart, [Shorter is better, n = #size-text(it.n)])
+})
 
-// Speed against size, for up to four exercises, and for OpenMP.
-#let size-chart(lab, ..exercises, label: "") = once-timed(lab, exercises.pos(), () => {
+// Speed against size, for up to four exercises and for OpenMP. Each shows its first label.
+#let size-chart(lab, ..exercises) = once-timed(lab, exercises.pos(), () => {
   let points(exercise, time) = {
-    let all = timings(lab, exercise, label: label)
+    let all = timings(lab, exercise)
     let alike = all.filter(it => it.label == all.first().label).sorted(key: it => it.n)
     alike.map(it => (log2(it.n), rate(it.bytes, it.at(time))))
   }
@@ -114,7 +109,7 @@
   let (first, last) = (calc.floor(calc.min(..xs)), calc.ceil(calc.max(..xs)))
   let sizes = range(first, calc.max(last, first + 1) + 2, step: 2)
   let chart = plot(
-    axis([n], sizes, format: exponent => [2#super[#exponent]]),
+    axis([n], sizes, format: power-text),
     axis([GB/s], ticks-to(calc.max(..ys)), format: value => [#grouped(value)]),
     ..traces,
     height: 315,
