@@ -25,7 +25,8 @@ void warpsim_flush_report(void);
  * - allocations over 256 MiB are address space only: loads give 0 and writes are dropped;
  * - a launch runs warp 0 of a few evenly spaced blocks, from the last to the first, until an access
  *   reaches the goal or a step budget is spent;
- * - only out-of-bounds and launch findings are reported, and the report gains "probe". */
+ * - only out-of-bounds and launch findings are reported, and the report gains "probe": whether the
+ *   goal was "reached", whether warpsim "gave_up", and the "furthest" byte offset touched. */
 void warpsim_probe(int on);
 
 /* The probe has succeeded once an access touches `address` or a later byte of its allocation. */

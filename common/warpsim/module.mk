@@ -1,4 +1,4 @@
-# The simulator's library, its command, and what the tests in tests/*.mk share.
+# The simulator's library and its command.
 
 WARPSIM_LIBRARY := $(BUILD)/lib/libwarpsim.so
 WARPSIM_COMMAND := $(BUILD)/bin/warpsim
@@ -36,21 +36,5 @@ $(WARPSIM_COMMAND): $(call objects,$(wildcard common/warpsim/cli/*.cpp)) | $(WAR
 .PHONY: warpsim
 warpsim: $(WARPSIM_COMMAND) $(WARPSIM_LIBRARY)
 
-# common/warpsim/tests/programs/NAME.cu becomes build/tests/programs/NAME, which runs both on
-# warpsim and on a GPU. Give one more flags with `$(call warpsim_programs,NAME): PROGRAM_FLAGS += ...`.
-warpsim_programs = $(addprefix $(BUILD)/tests/programs/,$(1))
-$(BUILD)/tests/programs/%: common/warpsim/tests/programs/%.cu $(TOOLKIT) \
-                           $(wildcard common/warpsim/tests/programs/*.cuh)
-	@mkdir -p $(@D)
-	@echo "  compiling $<"
-	@$(NVCC) -std=c++20 -Icommon -lineinfo --no-compress -gencode arch=compute_75,code=compute_75 \
-	  -cudart shared -Xcompiler -gdwarf-4,-g1 -Xlinker -rpath,$(CUDA_LIB) $< -o $@ $(PROGRAM_FLAGS)
-
-# $(call warpsim_test,NAME,SOURCES,PROGRAMS[,LINKED]) defines build/tests/NAME from Catch2 sources
-# that run those programs through tests/simulate.hpp.
-define warpsim_test
-$(call test_program,$(1),$(2) common/warpsim/tests/simulate.cpp,$(4))
-$(BUILD)/tests/$(1): | $(WARPSIM_LIBRARY) $(call warpsim_programs,$(3))
-endef
-
-include $(wildcard common/warpsim/tests/*.mk)
+# The students' copy has no tests.
+include $(wildcard common/warpsim/tests/module.mk)

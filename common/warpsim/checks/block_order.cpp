@@ -2,23 +2,18 @@
 
 #include <algorithm>
 
-#include "warpsim/checks/checker.hpp"
-
 namespace warpsim {
 namespace {
 
-constexpr LaneMask kAllLanes = ~LaneMask{0};
-
 // Knowledge has a key for each thread, each warp and the whole of a block.
-constexpr uint64_t kMaxThreads = 1024;
 uint64_t thread_key(uint32_t block, uint32_t thread) {
-  return 2 * kMaxThreads * block + thread;
+  return uint64_t{2} * kMaxBlockThreads * block + thread;
 }
 uint64_t warp_key(uint32_t block, uint32_t warp) {
-  return thread_key(block, kMaxThreads + warp);
+  return thread_key(block, kMaxBlockThreads + warp);
 }
 uint64_t block_key(uint32_t block) {
-  return warp_key(block, kMaxThreads / kWarpSize);
+  return warp_key(block, kMaxBlockWarps);
 }
 
 bool covers(const Knowledge& known, uint32_t block, uint32_t thread, Epoch epoch) {
@@ -37,14 +32,14 @@ void WarpClock::meet(LaneMask lanes, Epoch now) {
   }
   if (!pairs_) pairs_ = std::make_unique<std::array<Row, kWarpSize>>();
   Row pooled{};
-  for_lanes(lanes, [&](int lane) {
+  for (const int lane : EachLane{lanes}) {
     const Row& row = (*pairs_)[lane];
     for (int other = 0; other < kWarpSize; ++other) {
       pooled[other] = std::max(pooled[other], row[other]);
     }
     pooled[lane] = now;
-  });
-  for_lanes(lanes, [&](int lane) { (*pairs_)[lane] = pooled; });
+  }
+  for (const int lane : EachLane{lanes}) (*pairs_)[lane] = pooled;
 }
 
 void BlockOrder::View::merge(const View& other) {
@@ -88,12 +83,12 @@ BlockOrder::View& BlockOrder::own_view(uint32_t thread) {
 
 BlockOrder::View BlockOrder::pooled_view(uint32_t warp, LaneMask lanes) {
   View pooled;
-  for_lanes(lanes, [&](int lane) { pooled.merge(own_view(warp * kWarpSize + lane)); });
+  for (const int lane : EachLane{lanes}) pooled.merge(own_view(warp * kWarpSize + lane));
   return pooled;
 }
 
 void BlockOrder::share(uint32_t warp, LaneMask lanes, const View& view) {
-  for_lanes(lanes, [&](int lane) { own_view(warp * kWarpSize + lane).merge(view); });
+  for (const int lane : EachLane{lanes}) own_view(warp * kWarpSize + lane).merge(view);
 }
 
 // All that these lanes have done or are ordered after.
@@ -105,7 +100,7 @@ Knowledge BlockOrder::past_of(uint32_t warp, LaneMask lanes) {
   if (whole_warp > barrier_) past.raise(warp_key(number_, warp), whole_warp);
   for (int other = 0; other < kWarpSize && whole_warp < now_; ++other) {
     Epoch bound = (lanes >> other & 1) != 0 ? now_ : 0;
-    for_lanes(lanes, [&](int lane) { bound = std::max(bound, synced.bound(lane, other)); });
+    for (const int lane : EachLane{lanes}) bound = std::max(bound, synced.bound(lane, other));
     if (bound > std::max(barrier_, whole_warp)) {
       past.raise(thread_key(number_, warp * kWarpSize + other), bound);
     }
@@ -145,11 +140,11 @@ void BlockOrder::warp_sync(const Site& site, bool orders_memory) {
 void BlockOrder::fence(const Site& site, Scope scope) {
   tick();
   const Knowledge past = past_of(site.warp, site.lanes);
-  for_lanes(site.lanes, [&](int lane) {
+  for (const int lane : EachLane{site.lanes}) {
     View& view = own_view(site.warp * kWarpSize + lane);
     view.fenced_for_block = past;
     if (scope != Scope::kBlock) view.fenced_for_device = past;
-  });
+  }
 }
 
 void BlockOrder::acquire(uint32_t thread, Space space, uint64_t address) {

@@ -10,6 +10,7 @@
 // - A shuffle or vote orders only earlier reads, whose values it may carry, and what was acquired.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>

@@ -1,7 +1,6 @@
 // What the observers that judge a launch have in common. Each lives for one launch.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <string>
 
@@ -10,11 +9,6 @@
 #include "warpsim/report/report.hpp"
 
 namespace warpsim {
-
-// Calls `visit(lane)` for each of `lanes`, lowest first.
-void for_lanes(LaneMask lanes, const auto& visit) {
-  for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
-}
 
 // "read", "written" or "updated atomically".
 const char* past_tense(AccessKind kind);

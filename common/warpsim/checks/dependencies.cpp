@@ -24,9 +24,10 @@ void protect(const Allocation& allocation, Interval bytes, int protection) {
   const uint64_t page = getpagesize();
   const bool owns_its_pages = allocation.kind != MemoryKind::kRegistered;
   if (owns_its_pages && bytes.begin <= allocation.extent().begin) bytes.begin = allocation.base;
-  if (owns_its_pages && bytes.end >= allocation.extent().end)
-    bytes.end = allocation.end() + page - 1;
-  const uint64_t begin = (bytes.begin + page - 1) / page * page;
+  if (owns_its_pages && bytes.end >= allocation.extent().end) {
+    bytes.end = round_up(allocation.end(), page);
+  }
+  const uint64_t begin = round_up(bytes.begin, page);
   const uint64_t end = bytes.end / page * page;
   if (begin < end) mprotect(pointer_to(begin), end - begin, protection);
 }
@@ -58,12 +59,12 @@ void UseRecorder::access(const Access& access) {
     return;
   }
   Intervals* bytes = nullptr;
-  for_lanes(access.site.lanes, [&](int lane) {
+  for (const int lane : EachLane{access.site.lanes}) {
     if (bytes == nullptr || access.span == nullptr) {
       bytes = &bytes_of(allocation_of(access, lane), kind, access.site.location);
     }
     bytes->add({access.addresses[lane], access.addresses[lane] + access.size});
-  });
+  }
 }
 
 // The host may poll what a kernel writes with atomics or through a volatile pointer.
@@ -111,10 +112,11 @@ void DependencyChecker::check(const PendingUse& later, const StreamClock& clock)
       report_.add({kind::kRace,
                    concat("missing dependency between streams: two of them touch ",
                           later.use.allocation->describe_byte(*address), " in no fixed order"),
-                   witness_of(later), witness_of(*earlier),
+                   witness_of(later),
                    "Work on different streams may run in any order. Queue both on one stream, or "
                    "call cudaEventRecord after the first and cudaStreamWaitEvent before the "
-                   "second."});
+                   "second.",
+                   witness_of(*earlier)});
       break;
     }
   }
@@ -148,10 +150,12 @@ void DependencyChecker::protect_pages() {
   for (auto& [allocation, pending] : pending_) {
     if (!allocation->host_can_touch() || pending.host_was_reported) continue;
     pending.is_protected = true;
-    for (const Interval run : pending.host_may_not_write.runs())
+    for (const Interval run : pending.host_may_not_write.runs()) {
       protect(*allocation, run, PROT_READ);
-    for (const Interval run : pending.host_may_not_read.runs())
+    }
+    for (const Interval run : pending.host_may_not_read.runs()) {
       protect(*allocation, run, PROT_NONE);
+    }
   }
 }
 
@@ -177,10 +181,10 @@ bool DependencyChecker::explain_host_fault(Allocation& allocation, uint64_t addr
                concat("missing dependency between a stream and the host: the host touches ",
                       allocation.describe_byte(address), " while queued work may still use it"),
                {CallSite::here().place(), "touched by the host"},
-               witness_of(*rival),
                "Launches and asynchronous copies return before they finish. Wait for that work "
                "first, with cudaStreamSynchronize or cudaDeviceSynchronize. If the host waits for "
-               "another stream, join the two with cudaEventRecord and cudaStreamWaitEvent."});
+               "another stream, join the two with cudaEventRecord and cudaStreamWaitEvent.",
+               witness_of(*rival)});
   return true;
 }
 

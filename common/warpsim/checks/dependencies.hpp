@@ -28,8 +28,8 @@ struct Use {
 
 struct Operation {
   std::string name;  // "cudaMemcpyAsync", or "kernel scale".
-  CallSite called_at;
-  Turn turn;
+  CallSite called_at = CallSite::here();
+  Turn turn{};  // Set when it is submitted.
 };
 
 // Gathers a kernel's uses of global and constant memory.

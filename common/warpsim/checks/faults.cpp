@@ -21,47 +21,47 @@ constexpr std::string_view kUnderrunCause =
 struct Wording {
   std::string_view kind;
   std::string_view deed;
-  std::string_view other_deed;
   std::string_view cause;
+  std::string_view other_deed{};  // For the faults that set Fault::other.
 };
 
 Wording control_wording(FaultKind fault) {
   switch (fault) {
     case FaultKind::kBadFree:
-      return {kind::kInvalidFree, "freed", "",
+      return {kind::kInvalidFree, "freed",
               "A kernel may free only what a kernel's malloc returned, and only once."};
     case FaultKind::kDivergentBarrier:
-      return {kind::kBarrier, "reached", "reached",
+      return {kind::kBarrier, "reached",
               "Every thread of a block must reach the same __syncthreads(). Move it out of the "
-              "branch or loop whose condition differs between threads."};
+              "branch or loop whose condition differs between threads.",
+              "reached"};
     case FaultKind::kBarrierAfterExit:
-      return {kind::kBarrier, "reached", "skipped",
+      return {kind::kBarrier, "reached",
               "Every thread of a block must reach each __syncthreads(). Guard the work with an "
               "`if`, but do not return early or put the barrier inside the `if`."};
     case FaultKind::kWrongMask:
-      return {kind::kBarrier, "called", "called",
+      return {kind::kBarrier, "called",
               "The mask of a *_sync call names exactly the lanes that make the call, and all of "
               "them pass the same mask."};
     case FaultKind::kUndefinedShuffle:
-      return {kind::kBarrier, "shuffled", "used",
+      return {kind::kBarrier, "shuffled",
               "Usually some lanes returned or branched away before the shuffle. Keep the whole "
-              "warp in it, and give idle lanes a neutral value."};
+              "warp in it, and give idle lanes a neutral value.",
+              "used"};
     case FaultKind::kDeadlock:
-      return {kind::kHang, "waited at", "waited at",
+      return {kind::kHang, "waited at",
               "Usually threads wait at a barrier or *_sync call that the others never reach, or "
               "spin on a flag that no running thread will set."};
     case FaultKind::kStepLimit:
-      return {kind::kHang, "being run", "being run",
+      return {kind::kHang, "being run",
               "Usually a loop never ends: its counter does not advance, or an unsigned one is "
               "tested with >= 0. If the work is just long, raise WARPSIM_MAX_STEPS."};
     case FaultKind::kUnsupported:
-      return {kind::kUnsupported, "reached", "",
-              "This is a limit of warpsim, and need not be a fault in the program. "
-              "docs/warpsim-support.md lists what it runs."};
+      return {kind::kUnsupported, "reached", kUnsupportedCause};
     case FaultKind::kStackOverflow:
-      return {kind::kTrap, "called", "", "Usually a recursion has no base case, or is too deep."};
+      return {kind::kTrap, "called", "Usually a recursion has no base case, or is too deep."};
     default:
-      return {kind::kTrap, "reached", "",
+      return {kind::kTrap, "reached",
               "The kernel stopped itself with a failed assert or a trap, so the launch fails."};
   }
 }
@@ -97,7 +97,6 @@ Finding stray_address(const std::string& deed, uint64_t address, const Witness& 
   if (is_host_memory(address)) {
     return {
         kind::kHostPointer, concat(deed, " through a pointer to ordinary host memory"), witness,
-        std::nullopt,
         by_kernel
             ? "The device cannot reach memory from new, malloc, std::vector or the stack. Allocate "
               "with cudaMalloc and copy the data with cudaMemcpy. To pass a __device__ variable, "
@@ -109,7 +108,6 @@ Finding stray_address(const std::string& deed, uint64_t address, const Witness& 
   constexpr uint64_t kNearNull = uint64_t{1} << 32;
   return {kind::kOutOfBounds,
           concat(deed, " through a ", address < kNearNull ? "null" : "wild", " pointer"), witness,
-          std::nullopt,
           "Usually the pointer was never set, its allocation failed, or its index is junk."};
 }
 
@@ -140,11 +138,11 @@ Finding far_address(AddressSpace& memory, const std::string& deed, uint64_t addr
     return {kind::kOutOfBounds,
             concat(deed, " at element ", (uint64_t{1} << 32) - elements, " of ",
                    allocation->description(), ": that is -", elements, " as an unsigned number"),
-            witness, std::nullopt,
+            witness,
             "Usually an index went below 0 and wrapped round, as threadIdx.x - 1 does in thread 0. "
             "Test the index before you subtract from it."};
   }
-  return {kind::kOutOfBounds, concat(deed, " far outside every buffer"), witness, std::nullopt,
+  return {kind::kOutOfBounds, concat(deed, " far outside every buffer"), witness,
           "Usually the index is junk, because it comes from memory that was never set or has "
           "overflowed, or a stride is much too large."};
 }
@@ -159,27 +157,21 @@ Finding bad_address(AddressSpace& memory, const std::string& deed, uint64_t addr
   const std::string what = concat(deed, " at ", allocation->describe_byte(address));
   if (allocation->freed_at && allocation->holds(address)) {
     return {kind::kUseAfterFree, what + ", which has been freed", witness,
-            Witness{allocation->freed_at->place(), "freed"},
-            "Free a buffer only after queuing the last work that uses it."};
+            "Free a buffer only after queuing the last work that uses it.",
+            Witness{allocation->freed_at->place(), "freed"}};
   }
   const Interval extent = allocation->extent();
   const std::string element = as_element(static_cast<int64_t>(address - extent.begin),
                                          extent.end - extent.begin, element_bytes);
   if (address < extent.begin) {
-    return {kind::kOutOfBounds,
-            concat(what, " is before its start", element),
-            witness,
-            {},
+    return {kind::kOutOfBounds, concat(what, " is before its start", element), witness,
             kUnderrunCause};
   }
   const std::string excess =
       address + bytes > extent.end
           ? concat(" ends ", bytes_text(address + bytes - extent.end), " past its end", element)
           : " touches a part that is off limits";
-  return {kind::kOutOfBounds,
-          what + excess,
-          witness,
-          {},
+  return {kind::kOutOfBounds, what + excess, witness,
           element_bytes == 0 ? kLongTransferCause : kOverrunCause};
 }
 
@@ -206,7 +198,7 @@ Finding FaultChecker::bad_access(const Fault& fault) const {
     return {kind::kOutOfBounds,
             concat(deed, " far outside ", is_shared ? "the block's shared" : "the thread's local",
                    " memory"),
-            who, std::nullopt,
+            who,
             "Usually the array is indexed with a junk value, or with a position in the whole grid "
             "where threadIdx.x is meant."};
   }
@@ -215,25 +207,23 @@ Finding FaultChecker::bad_access(const Fault& fault) const {
   if (fault.kind == FaultKind::kMisaligned) {
     return {kind::kMisaligned,
             concat(what, " does not start at a multiple of ", fault.size, " bytes"), who,
-            std::nullopt,
             "Usually a pointer was cast to a wider type, such as float4, without checking its "
             "alignment. Handle the first few elements one by one."};
   }
   if (fault.kind == FaultKind::kReadOnly) {
-    return {kind::kOutOfBounds, what + ", which kernels may only read", who, std::nullopt,
+    return {kind::kOutOfBounds, what + ", which kernels may only read", who,
             "Only the host writes constant memory, with cudaMemcpyToSymbol."};
   }
   const std::string element = as_element(fault.offset, fault.variable_size, fault.size);
   if (fault.offset < 0) {
-    return {
-        kind::kOutOfBounds, concat(what, " is before its start", element), who, {}, kUnderrunCause};
+    return {kind::kOutOfBounds, concat(what, " is before its start", element), who, kUnderrunCause};
   }
   if (fault.space == Space::kShared && fault.variable_size == 0) {
-    return {kind::kOutOfBounds, what + " is past its end", who, std::nullopt,
+    return {kind::kOutOfBounds, what + " is past its end", who,
             "An `extern __shared__` array gets its size from the launch, in bytes: "
             "kernel<<<blocks, threads, threads * sizeof(T)>>>(...)."};
   }
-  return {kind::kOutOfBounds, concat(what, " is past its end", element), who, std::nullopt,
+  return {kind::kOutOfBounds, concat(what, " is past its end", element), who,
           fault.space == Space::kShared
               ? "Usually the array is smaller than the block, an index such as `t + stride` is "
                 "unguarded or counts through the whole grid, or the launch gives too few bytes of "
@@ -243,8 +233,8 @@ Finding FaultChecker::bad_access(const Fault& fault) const {
 
 Finding FaultChecker::bad_control(const Fault& fault) const {
   const Wording wording = control_wording(fault.kind);
-  const int lane = std::countr_zero(fault.site.lanes) % kWarpSize;
-  Finding finding{wording.kind, fault.detail, witness(fault.site, wording.deed, lane), std::nullopt,
+  const int lane = std::countr_zero(fault.site.lanes);
+  Finding finding{wording.kind, fault.detail, witness(fault.site, wording.deed, lane),
                   wording.cause};
   if (fault.other != nullptr) {
     finding.other =

@@ -56,7 +56,7 @@ class HistoryPage {
  private:
   void open(unsigned table);
 
-  unsigned shift_ = 5;
+  unsigned shift_ = 5;  // The widest access has 32 bytes.
   unsigned used_ = 0;
   std::array<std::vector<PastAccess>, kTables> tables_;
 };

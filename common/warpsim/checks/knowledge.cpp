@@ -1,6 +1,5 @@
 #include "warpsim/checks/knowledge.hpp"
 
-#include <algorithm>
 #include <bit>
 
 namespace warpsim {

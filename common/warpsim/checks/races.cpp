@@ -20,7 +20,7 @@ constexpr unsigned conflicting_tables(Table own) {
   return own == kStrongWrite ? plain_write | both(kPlainRead) : plain_write;
 }
 
-// By distance().
+// By RaceChecker::Distance.
 constexpr std::array<std::string_view, 3> kRivals = {"two lanes of one warp",
                                                      "two warps of one block", "two blocks"};
 constexpr std::array<std::string_view, 3> kCauses = {
@@ -50,15 +50,15 @@ bool record_if_in_order(History& history, Horizon horizon, PastAccess self, uint
   const unsigned others = page.tables() & conflicting_tables(kOwn) & ~(1U << kOwn);
   PastAccess* const own = &page.at(kOwn, entry);
   bool in_order = true;
-  for (unsigned rest = others | 1U << kOwn; rest != 0; rest &= rest - 1) {
-    const PastAccess* const past = page.from(std::countr_zero(rest), entry);
+  for (const unsigned table : EachBit{others | 1U << kOwn}) {
+    const PastAccess* const past = page.from(table, entry);
     for (uint32_t i = 0; i < count; ++i) {
       in_order &= horizon.is_after(self.thread + (i >> per_thread), past[i].epoch, past[i].thread);
     }
   }
   if (!in_order) return false;
-  for (unsigned rest = kOwn == kPlainWrite ? others : 0; rest != 0; rest &= rest - 1) {
-    std::fill_n(page.from(std::countr_zero(rest), entry), count, PastAccess{});
+  for (const unsigned table : EachBit{kOwn == kPlainWrite ? others : 0}) {
+    std::fill_n(page.from(table, entry), count, PastAccess{});
   }
   for (uint32_t i = 0; i < count; ++i) {
     own[i] = {self.epoch, self.thread + (i >> per_thread), self.instruction};
@@ -150,7 +150,7 @@ void RaceChecker::check_lanes(const Access& access, uint32_t instruction) {
     }
   }
 
-  for_lanes(access.site.lanes, [&](int lane) {
+  for (const int lane : EachLane{access.site.lanes}) {
     const uint64_t address = access.addresses[lane];
     const uint32_t thread = access.site.warp * kWarpSize + lane;
     if (acquires) order.acquire(thread, access.space, address);
@@ -167,21 +167,20 @@ void RaceChecker::check_lanes(const Access& access, uint32_t instruction) {
       }
       check<kOwn>({access, order, self, page, entry, byte});
     }
-  });
+  }
 }
 
 template <Table kOwn>
 inline void RaceChecker::check(const Touch& touch) {
-  for_lanes(touch.page.tables() & conflicting_tables(kOwn), [&](unsigned table) {
+  for (const unsigned table : EachBit{touch.page.tables() & conflicting_tables(kOwn)}) {
     PastAccess& past = touch.page.at(table, touch.entry);
     if (!touch.is_after(past, table) &&
         !(kOwn == kPlainWrite && table == kPlainWrite && touch.rewrites_value_of(past))) {
-      races_.try_emplace({uint32_t{past.instruction}, uint32_t{touch.self.instruction}},
-                         Race{past, touch.self, touch.access.space, touch.address});
+      note_race(past, touch);
     }
     // Whatever is ordered after this write is ordered after those too.
     if (kOwn == kPlainWrite) past = {};
-  });
+  }
   if (kOwn >= kStrongWrite && has_block_scopes_) {
     check_scopes(touch, both(kStrongWrite) | (kOwn == kStrongWrite ? both(kStrongRead) : 0));
   }
@@ -194,15 +193,12 @@ inline void RaceChecker::check(const Touch& touch) {
 }
 
 void RaceChecker::check_scopes(const Touch& touch, unsigned tables) {
-  for_lanes(touch.page.tables() & tables, [&](unsigned table) {
+  for (const unsigned table : EachBit{touch.page.tables() & tables}) {
     const PastAccess past = touch.page.at(table, touch.entry);
-    if (touch.is_after(past, table) || distance(past, touch.self) < 2) return;
-    if (instructions_[past.instruction].is_block_scoped ||
-        instructions_[touch.self.instruction].is_block_scoped) {
-      races_.try_emplace({uint32_t{past.instruction}, uint32_t{touch.self.instruction}},
-                         Race{past, touch.self, touch.access.space, touch.address});
+    if (!touch.is_after(past, table) && is_scope_too_narrow(past, touch.self)) {
+      note_race(past, touch);
     }
-  });
+  }
 }
 
 void RaceChecker::keep_among_two(const Touch& touch, unsigned table) const {
@@ -213,10 +209,19 @@ void RaceChecker::keep_among_two(const Touch& touch, unsigned table) const {
   }
 }
 
-// 0 within a warp, 1 within a block, 2 between blocks.
-int RaceChecker::distance(PastAccess a, PastAccess b) const {
-  if (timeline_.owners[a.epoch] != timeline_.owners[b.epoch]) return 2;
-  return a.thread / kWarpSize == b.thread / kWarpSize ? 0 : 1;
+void RaceChecker::note_race(PastAccess past, const Touch& touch) {
+  races_.try_emplace({uint32_t{past.instruction}, uint32_t{touch.self.instruction}},
+                     Race{past, touch.self, touch.access.space, touch.address});
+}
+
+RaceChecker::Distance RaceChecker::distance(PastAccess a, PastAccess b) const {
+  if (timeline_.owners[a.epoch] != timeline_.owners[b.epoch]) return kBetweenBlocks;
+  return a.thread / kWarpSize == b.thread / kWarpSize ? kWithinWarp : kWithinBlock;
+}
+
+bool RaceChecker::is_scope_too_narrow(PastAccess a, PastAccess b) const {
+  return distance(a, b) == kBetweenBlocks && (instructions_[a.instruction].is_block_scoped ||
+                                              instructions_[b.instruction].is_block_scoped);
 }
 
 // A guess is known only from what follows it, so races wait for the end of the launch.
@@ -242,15 +247,13 @@ Finding RaceChecker::explain(const Race& race) const {
     return witness(*instruction.location, past_tense(instruction.kind),
                    timeline_.blocks[timeline_.owners[access.epoch]], access.thread);
   };
-  const int apart = distance(race.earlier, race.later);
-  const bool is_too_narrow =
-      apart == 2 && (instructions_[race.earlier.instruction].is_block_scoped ||
-                     instructions_[race.later.instruction].is_block_scoped);
+  const Distance apart = distance(race.earlier, race.later);
   return {kind::kRace,
           concat(kRivals[apart], " touch ", describe_byte(race.space, race.address),
                  " in no fixed order"),
-          witness_of(race.later), witness_of(race.earlier),
-          is_too_narrow ? kNarrowScopeCause : kCauses[apart]};
+          witness_of(race.later),
+          is_scope_too_narrow(race.earlier, race.later) ? kNarrowScopeCause : kCauses[apart],
+          witness_of(race.earlier)};
 }
 
 }  // namespace warpsim

@@ -33,6 +33,7 @@ class RaceChecker final : public Checker {
   }
 
  private:
+  enum Distance : uint8_t { kWithinWarp, kWithinBlock, kBetweenBlocks };
   struct Instruction {
     const SourceLocation* location;
     AccessKind kind;
@@ -75,7 +76,9 @@ class RaceChecker final : public Checker {
   void check(const Touch& touch);
   void check_scopes(const Touch& touch, unsigned tables);
   void keep_among_two(const Touch& touch, unsigned table) const;
-  int distance(PastAccess a, PastAccess b) const;
+  void note_race(PastAccess past, const Touch& touch);
+  Distance distance(PastAccess a, PastAccess b) const;
+  bool is_scope_too_narrow(PastAccess a, PastAccess b) const;
   bool is_excused(const Race& race) const;
   Finding explain(const Race& race) const;
 
@@ -85,7 +88,7 @@ class RaceChecker final : public Checker {
   std::vector<std::unique_ptr<Slot>> slots_;
   std::vector<Instruction> instructions_;
   std::map<std::tuple<const SourceLocation*, AccessKind, bool>, uint32_t> instruction_numbers_;
-  std::array<LastLoad, kWarpSize> last_loads_;           // By warp.
+  std::array<LastLoad, kMaxBlockWarps> last_loads_;      // By warp.
   std::map<std::pair<uint32_t, uint32_t>, Race> races_;  // The first for each pair of instructions.
 };
 

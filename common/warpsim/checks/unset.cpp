@@ -1,6 +1,5 @@
 #include "warpsim/checks/unset.hpp"
 
-#include <algorithm>
 #include <cstring>
 
 #include "warpsim/report/text.hpp"
@@ -9,8 +8,9 @@ namespace warpsim {
 namespace {
 
 const uint8_t* first_unset_in_use(const Access& access, const uint8_t* flags) {
-  if (access.unused_elements == 0)
+  if (access.unused_elements == 0) {
     return static_cast<const uint8_t*>(std::memchr(flags, 1, access.size));
+  }
   for (uint32_t offset = 0; offset < access.size; ++offset) {
     if (access.uses(offset) && flags[offset] != 0) return flags + offset;
   }
@@ -59,21 +59,20 @@ void UnsetChecker::access(const Access& access) {
     if (flags != nullptr && !reads) std::memset(flags, 0, access.run_bytes);
     if (flags == nullptr || !reads || std::memchr(flags, 1, access.run_bytes) == nullptr) return;
   }
-  for_lanes(access.site.lanes, [&](int lane) {
+  for (const int lane : EachLane{access.site.lanes}) {
     uint8_t* flags = flags_of(access, lane);
-    if (flags == nullptr) return;
+    if (flags == nullptr) continue;
     const uint8_t* unset = first_unset_in_use(access, flags);
-    if (unset == nullptr) return;
+    if (unset == nullptr) continue;
     if (reads && !known_.contains(access.site.location) && !is_harmless(access, lane, unset)) {
       known_.insert(access.site.location);
       report({kind::kUninitialized,
               concat(describe_byte(access.space, access.addresses[lane] + (unset - flags)),
                      " is read, but nothing has written it"),
-              witness(access.site, past_tense(access.kind), lane), std::nullopt,
-              usual_cause(access)});
+              witness(access.site, past_tense(access.kind), lane), usual_cause(access)});
     }
     if (access.kind != AccessKind::kLoad) std::memset(flags, 0, access.size);
-  });
+  }
 }
 
 bool UnsetChecker::is_harmless(const Access& access, int lane, const uint8_t* unset) {

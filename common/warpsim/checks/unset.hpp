@@ -2,8 +2,7 @@
 //
 // - copying a struct's padding;
 // - loads inside Thrust and CUB, which move whole tiles and ignore the unset part, unless nothing
-// at
-//   all has been written to the buffer.
+//   at all has been written to the buffer.
 #pragma once
 
 #include <set>

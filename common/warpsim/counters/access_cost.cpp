@@ -10,7 +10,6 @@
 namespace warpsim {
 namespace {
 
-constexpr unsigned kLanes = 32;
 constexpr unsigned kWavefrontBytes = kBankCount * kBankBytes;
 
 constexpr unsigned ceil_div(unsigned a, unsigned b) {
@@ -20,11 +19,9 @@ constexpr unsigned ceil_div(unsigned a, unsigned b) {
 // The different values of `address / unit` among some lanes, in ascending order.
 class DistinctUnits {
  public:
-  DistinctUnits(const std::uint64_t* addresses, std::uint32_t lanes, unsigned unit) {
+  DistinctUnits(const std::uint64_t* addresses, LaneMask lanes, unsigned unit) {
     const int shift = std::countr_zero(unit);
-    for (; lanes != 0; lanes &= lanes - 1) {
-      insert(addresses[std::countr_zero(lanes)] >> shift);
-    }
+    for (const int lane : EachLane{lanes}) insert(addresses[lane] >> shift);
   }
 
   unsigned size() const { return size_; }
@@ -41,14 +38,13 @@ class DistinctUnits {
     units_[place] = unit;
   }
 
-  std::array<std::uint64_t, kLanes> units_;
+  std::array<std::uint64_t, kWarpSize> units_;
   unsigned size_ = 0;
 };
 
 // Whether every lane reads what lane `lane ^ distance` reads, where both take part.
 bool lanes_pair_up(const Request& request, unsigned distance) {
-  for (std::uint32_t rest = request.lanes; rest != 0; rest &= rest - 1) {
-    const unsigned lane = std::countr_zero(rest);
+  for (const unsigned lane : EachLane{request.lanes}) {
     const unsigned partner = lane ^ distance;
     if ((request.lanes >> partner & 1) && request.addresses[lane] != request.addresses[partner]) {
       return false;
@@ -59,7 +55,7 @@ bool lanes_pair_up(const Request& request, unsigned distance) {
 
 // The most different words that `lanes` ask of one bank. A wide access covers an aligned group of
 // banks, so the group stands for them all.
-unsigned deepest_bank(const Request& request, std::uint32_t lanes) {
+unsigned deepest_bank(const Request& request, LaneMask lanes) {
   const unsigned unit = std::max(request.size, kBankBytes);
   const unsigned groups = kWavefrontBytes / unit;
   std::array<std::uint8_t, kBankCount> depth{};
@@ -75,7 +71,7 @@ unsigned deepest_bank(const Request& request, std::uint32_t lanes) {
 std::optional<Run> as_run(const Request& request) {
   const unsigned first = std::countr_zero(request.lanes);
   const unsigned count = std::countr_one(request.lanes >> first);
-  if (first + count + std::countl_zero(request.lanes) != kLanes) return std::nullopt;
+  if (first + count + std::countl_zero(request.lanes) != kWarpSize) return std::nullopt;
   const std::uint64_t* addresses = request.addresses + first;
   std::uint64_t differences = 0;
   for (std::uint64_t i = 1; i < count; ++i) {
@@ -102,7 +98,7 @@ Cost global_sectors(const Request& request) {
 }
 
 unsigned lanes_served_together(const Request& request, bool is_load) {
-  if (request.size <= kBankBytes) return kLanes;
+  if (request.size <= kBankBytes) return kWarpSize;
   const bool paired = is_load && (lanes_pair_up(request, 1) || lanes_pair_up(request, 2));
   return kWavefrontBytes / request.size * (paired ? 2 : 1);
 }
@@ -110,10 +106,10 @@ unsigned lanes_served_together(const Request& request, bool is_load) {
 Cost shared_wavefronts(const Request& request, bool is_load) {
   if (request.size <= kBankBytes && as_run(request)) return {1, 1};
   const unsigned part_lanes = lanes_served_together(request, is_load);
-  const std::uint32_t first_part = ~0U >> (kLanes - part_lanes);
+  const auto first_part = static_cast<LaneMask>(low_bits(part_lanes));
   Cost cost{};
-  for (unsigned lane = 0; lane < kLanes; lane += part_lanes) {
-    if (const std::uint32_t lanes = request.lanes & first_part << lane) {
+  for (unsigned lane = 0; lane < kWarpSize; lane += part_lanes) {
+    if (const LaneMask lanes = request.lanes & first_part << lane) {
       cost.actual += deepest_bank(request, lanes);
       ++cost.ideal;
     }

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "warpsim/bits.hpp"
+
 namespace warpsim {
 
 inline constexpr unsigned kSectorBytes = 32;
@@ -13,9 +15,9 @@ inline constexpr unsigned kBankBytes = 4;
 
 // One warp instruction's accesses to one memory space. Each address is a multiple of `size`.
 struct Request {
-  const std::uint64_t* addresses;  // one per lane; only those of `lanes` are read
-  std::uint32_t lanes;             // a bit for each lane that takes part; not 0
-  unsigned size;                   // bytes per lane: 1, 2, 4, 8 or 16
+  const std::uint64_t* addresses;  // By lane. Only those of `lanes` are read.
+  LaneMask lanes;                  // Not 0.
+  unsigned size;                   // Bytes per lane: a power of two up to 32.
 };
 
 // A request's cost, and the least that any layout of as many distinct bytes could cost.

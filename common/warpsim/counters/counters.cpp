@@ -55,13 +55,7 @@ void count_instruction(LineRecord& line, const InstructionCount& count) {
 
 }  // namespace
 
-LaunchRecord Counters::take_record(std::uint64_t stream) {
-  record_.stream = stream;
-  return std::exchange(record_, {});
-}
-
 void Counters::begin_launch(const Launch& launch) {
-  record_ = {};
   record_.mangled_name = launch.kernel.name;
   record_.grid = launch.config.grid;
   record_.block = launch.config.block;
@@ -69,13 +63,11 @@ void Counters::begin_launch(const Launch& launch) {
 
 void Counters::end_launch(std::span<const InstructionCount> instructions) {
   for (const InstructionCount& count : instructions) {
-    if (count.warps > 0) count_instruction(line_at(count.location), count);
+    count_instruction(line_at(count.location), count);
   }
-  record_.distinct_load_bytes = loaded_.take_bytes();
-  record_.distinct_store_bytes = stored_.take_bytes();
+  record_.distinct_load_bytes = loaded_.bytes();
+  record_.distinct_store_bytes = stored_.bytes();
   for (auto& entry : lines_) record_.lines.push_back(std::move(entry.second));
-  lines_.clear();
-  line_by_location_.clear();
 }
 
 void Counters::end_block(const Block&, std::span<const uint64_t> thread_instructions) {
@@ -89,7 +81,6 @@ void Counters::end_block(const Block&, std::span<const uint64_t> thread_instruct
 }
 
 void Counters::access(const Access& access) {
-  if (access.site.lanes == 0) return;
   LineRecord& line = line_at(access.site.location);
   const bool load = access.kind == AccessKind::kLoad;
   const Request request = request_of(access);

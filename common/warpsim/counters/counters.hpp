@@ -1,4 +1,4 @@
-// The observer that counts what kernels do, by launch and by source line.
+// The observer that counts what one launch does, in all and by source line.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,6 @@
 #include <string>
 #include <unordered_map>
 #include <utility>
-#include <vector>
 
 #include "warpsim/counters/footprint.hpp"
 #include "warpsim/counters/record.hpp"
@@ -17,10 +16,10 @@ namespace warpsim {
 class Counters final : public Observer {
  public:
   // With `trace`, each line keeps the addresses of its worst request of each kind.
-  explicit Counters(bool trace) : trace_(trace) {}
+  Counters(std::uint64_t stream, bool trace) : trace_(trace) { record_.stream = stream; }
 
-  // The record of the launch that has just ended. `stream` is 0 for the default stream.
-  LaunchRecord take_record(std::uint64_t stream);
+  // Call it once the launch has ended.
+  LaunchRecord take_record() { return std::move(record_); }
 
   void begin_launch(const Launch& launch) override;
   void end_launch(std::span<const InstructionCount> instructions) override;

@@ -23,18 +23,15 @@ void Footprint::add(const Request& request) {
     }
   };
   if (const auto run = as_run(request)) return add_range(run->address, run->bytes);
-  for (std::uint32_t lanes = request.lanes; lanes != 0; lanes &= lanes - 1) {
-    add_range(request.addresses[std::countr_zero(lanes)], request.size);
-  }
+  for (const int lane : EachLane{request.lanes}) add_range(request.addresses[lane], request.size);
 }
 
-std::uint64_t Footprint::take_bytes() {
-  std::uint64_t bytes = 0;
+std::uint64_t Footprint::bytes() const {
+  std::uint64_t count = 0;
   for (const auto& page : pages_) {
-    for (const std::uint64_t word : page.second) bytes += std::popcount(word);
+    for (const std::uint64_t word : page.second) count += std::popcount(word);
   }
-  *this = {};
-  return bytes;
+  return count;
 }
 
 }  // namespace warpsim

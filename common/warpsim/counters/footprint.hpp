@@ -14,8 +14,8 @@ class Footprint {
  public:
   void add(const Request& request);
 
-  // The number of different bytes added since the last call.
-  std::uint64_t take_bytes();
+  // The number of different bytes added.
+  std::uint64_t bytes() const;
 
  private:
   static constexpr std::uint64_t kPageBytes = 4096;

@@ -1,13 +1,11 @@
 #include "warpsim/counters/record.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <map>
-#include <memory>
 #include <nlohmann/json.hpp>
 #include <string_view>
+
+#include "warpsim/report/text.hpp"
 
 namespace warpsim {
 namespace {
@@ -56,30 +54,18 @@ void for_each_counter(const LineRecord& line, Visit visit) {
   visit("constant_replays", constant.cost - constant.ideal_cost);
 }
 
-std::string demangle(const std::string& name) {
-  if (!name.starts_with("_Z")) return name;  // An extern "C" kernel named `f` is not "float".
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : name;
-}
-
 bool is_library_kernel(std::string_view mangled) {
   return mangled.starts_with("_ZN3cub") || mangled.starts_with("_ZN6thrust");
 }
 
 // Device addresses count from the first sector touched, since only their layout matters.
 json describe(const RequestSample& sample) {
-  const auto takes_part = [&](int lane) { return (sample.lanes >> lane & 1) != 0; };
   std::uint64_t origin = UINT64_MAX;
-  for (int lane = 0; lane < kWarpSize; ++lane) {
-    if (takes_part(lane)) origin = std::min(origin, sample.addresses[lane]);
-  }
+  for (const int lane : EachLane{sample.lanes}) origin = std::min(origin, sample.addresses[lane]);
   const bool shared = sample.kind == kSharedLoad || sample.kind == kSharedStore;
   origin = shared ? 0 : origin - origin % kSectorBytes;
-  json addresses = json::array();
-  for (int lane = 0; lane < kWarpSize; ++lane) {
-    addresses.push_back(takes_part(lane) ? json(sample.addresses[lane] - origin) : json());
-  }
+  json::array_t addresses(kWarpSize);  // Null for an idle lane.
+  for (const int lane : EachLane{sample.lanes}) addresses[lane] = sample.addresses[lane] - origin;
   return {{"size", sample.size},        {"cost", sample.cost.actual},
           {"ideal", sample.cost.ideal}, {"lanes_together", sample.lanes_together},
           {"block", sample.block},      {"warp", sample.warp},
@@ -120,7 +106,7 @@ std::map<std::string, std::uint64_t> totals(const LaunchRecord& launch) {
 
 void to_json(json& entry, const LaunchRecord& launch) {
   entry = totals(launch);
-  entry["name"] = demangle(launch.mangled_name);
+  entry["name"] = demangled(launch.mangled_name);
   entry["grid"] = {launch.grid.x, launch.grid.y, launch.grid.z};
   entry["block"] = {launch.block.x, launch.block.y, launch.block.z};
   entry["stream"] = launch.stream;

@@ -70,7 +70,7 @@ struct LaunchRecord {
   std::string mangled_name;
   Dim3 grid;
   Dim3 block;
-  std::uint64_t stream = 0;
+  std::uint64_t stream = 0;  // 0 is the default stream.
   std::uint64_t blocks = 0;  // Those that ran.
   std::uint64_t busiest_thread_instructions = 0;
   std::uint64_t busiest_block_instructions = 0;

@@ -170,32 +170,31 @@ void WarpAccess::report(const Region& region, uint64_t address, LaneMask lanes) 
   step_.warp.report(fault);
 }
 
-void WarpAccess::announce(const std::byte* stored, LaneMask changed,
-                          void (Observer::*event)(const Access&)) const {
+void WarpAccess::announce(const std::byte* stored, void (Observer::*event)(const Access&)) const {
   for (const Space space : {Space::kGlobal, Space::kShared, Space::kConstant, Space::kLocal}) {
     const LaneMask lanes = lanes_in(space);
     if (lanes == 0) continue;
     const bool has_span = (space == Space::kGlobal || space == Space::kConstant) && !several_spans_;
-    const Access access{step_.warp.site(instruction_, lanes),
-                        space,
-                        kind_,
-                        instruction_.ordering,
-                        instruction_.scope,
-                        size_,
-                        kind_ != AccessKind::kAtomic || instruction_.results[0] != kSinkRow,
-                        instruction_.options.type.is_float(),
-                        instruction_.is_exchange,
-                        instruction_.checks_old,
-                        instruction_.only_copied,
-                        instruction_.is_speculative,
-                        changed & lanes,
-                        addresses_.data(),
-                        memory_.data(),
-                        stored,
-                        has_span ? &span_ : nullptr,
-                        static_cast<uint32_t>(run_.size()),
-                        instruction_.unused_elements,
-                        static_cast<uint8_t>(instruction_.options.type.bytes())};
+    const Access access{
+        .site = step_.warp.site(instruction_, lanes),
+        .space = space,
+        .kind = kind_,
+        .ordering = instruction_.ordering,
+        .scope = instruction_.scope,
+        .size = size_,
+        .returns_old = kind_ != AccessKind::kAtomic || instruction_.results[0] != kSinkRow,
+        .is_float = instruction_.options.type.is_float(),
+        .is_exchange = instruction_.is_exchange,
+        .checks_old = instruction_.checks_old,
+        .only_copied = instruction_.only_copied,
+        .is_speculative = instruction_.is_speculative,
+        .addresses = addresses_.data(),
+        .memory = memory_.data(),
+        .stored = stored,
+        .span = has_span ? &span_ : nullptr,
+        .run_bytes = static_cast<uint32_t>(run_.size()),
+        .unused_elements = instruction_.unused_elements,
+        .element_size = static_cast<uint8_t>(instruction_.options.type.bytes())};
     step_.warp.machine.notify(event, access);
   }
 }

@@ -15,6 +15,10 @@ class WarpAccess {
   // reports those that are faulty.
   WarpAccess(const Step& step, const Instruction& instruction, const Row& base, AccessKind kind,
              uint32_t size);
+  // The same for a memory instruction's own address and size.
+  WarpAccess(const Step& step, const Instruction& instruction, AccessKind kind)
+      : WarpAccess(step, instruction, step.rows[instruction.sources[0]], kind,
+                   instruction.options.type.bytes() * instruction.elements) {}
 
   // The lane's bytes. Null if the access is to be skipped.
   std::byte* memory(int lane) const { return memory_[lane]; }
@@ -24,8 +28,8 @@ class WarpAccess {
   // If the lanes touch bytes that follow one another in memory: those bytes. Otherwise empty.
   std::span<std::byte> run() const { return run_; }
 
-  // Calls `event` for each space touched. The other arguments are as in Access.
-  void announce(const std::byte* stored = nullptr, LaneMask changed = 0,
+  // Calls `event` for each space touched. `stored` is as in Access.
+  void announce(const std::byte* stored = nullptr,
                 void (Observer::*event)(const Access&) = &Observer::access) const;
 
  private:

@@ -70,7 +70,7 @@ class Printer {
  private:
   uint64_t argument(uint32_t size) {
     ++count_;
-    next_ = ptx::align_up(next_, size) + size;
+    next_ = round_up(next_, size) + size;
     return reader_.read(next_ - size, size);
   }
 
@@ -115,10 +115,8 @@ void free_block(const Step& lane, const Instruction& instruction, uint64_t addre
   Machine& machine = lane.warp.machine;
   machine.recent_spans = {};
   if (address == 0 || machine.memory.heap_free(address)) return;
-  Fault fault = lane.warp.fault(FaultKind::kBadFree, instruction, lane.lanes,
-                                "free() was given a pointer that is not a live malloc() block");
-  fault.address = address;
-  lane.warp.report(fault);
+  lane.warp.report(lane.warp.fault(FaultKind::kBadFree, instruction, lane.lanes,
+                                   "free() was given a pointer that is not a live malloc() block"));
 }
 
 }  // namespace

@@ -85,7 +85,7 @@ void run_builtin(Warp& warp, const Group& group, const std::string& name) {
   Frame& frame = *group.frame;
   const Call& site = frame.routine->calls[group.instruction().target];
   for (const int lane : EachLane{group.lanes}) {
-    std::array<uint64_t, 5> arguments{};
+    std::array<uint64_t, 5> arguments{};  // __assertfail takes the most.
     for (size_t i = 0; i < std::min(arguments.size(), site.arguments.size()); ++i) {
       copy(bytes_of(frame, site.arguments[i], lane),
            std::as_writable_bytes(std::span(&arguments[i], 1)));

@@ -125,6 +125,10 @@ std::optional<Space> Decoder::take_space() {
   return position ? std::optional(static_cast<Space>(1 + *position)) : std::nullopt;
 }
 
+Rounding Decoder::take_rounding() {
+  return static_cast<Rounding>(take_one_of({"rn", "rz", "rm", "rp"}).value_or(0));
+}
+
 Type Decoder::take_type(std::string_view allowed) {
   for (const std::string_view modifier : modifiers_) {
     const std::optional<Type> type = parse_type(modifier);

@@ -35,6 +35,7 @@ class Decoder {
   std::optional<uint8_t> take_one_of(Words modifiers);  // Its position in `modifiers`.
   uint8_t require_one_of(Words modifiers);
   std::optional<Space> take_space();
+  Rounding take_rounding();  // To nearest, if there is none.
   // The first type among the modifiers, which must be one of the space-separated `allowed`.
   Type take_type(std::string_view allowed);
   // The same, and makes it the instruction's type.
@@ -46,8 +47,7 @@ class Decoder {
   const ptx::Operand& peek_operand() const;
   const ptx::Operand& next_operand();
 
-  // Each of these binds the next operand, and returns how many rows it has: {a, b} and a|b have
-  // two.
+  // Each of these binds the next operand, and returns its rows: two for {a, b} or a|b.
   size_t bind_results();
   size_t bind_sources(Type type);
   void bind_predicate();

@@ -8,34 +8,12 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <optional>
 
 #include "warpsim/exec/observer.hpp"
 
 namespace warpsim::exec {
-
-constexpr LaneMask kAllLanes = ~LaneMask{0};
-
-// The lanes of a mask in ascending order, for a range-based for.
-struct EachLane {
-  LaneMask rest;
-
-  EachLane begin() const { return *this; }
-  EachLane end() const { return {0}; }
-  int operator*() const { return std::countr_zero(rest); }
-  void operator++() { rest &= rest - 1; }
-  bool operator==(const EachLane&) const = default;
-};
-
-constexpr LaneMask lane_bit(int lane) {
-  return LaneMask{1} << lane;
-}
-
-constexpr uint64_t low_bits(unsigned count) {
-  return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
-}
 
 // Calls `visit` on each lane of a mask. A whole warp gets a counted loop, which can be vectorised,
 // so what `visit` does for one lane must not affect another.
@@ -60,8 +38,9 @@ constexpr auto kLaneBits = [] {
 // The lanes for which `test` is true. It is called for all 32.
 [[gnu::always_inline]] inline LaneMask lanes_where(const auto& test) {
   LaneMask lanes = 0;
-  for (int lane = 0; lane < kWarpSize; ++lane)
+  for (int lane = 0; lane < kWarpSize; ++lane) {
     lanes |= kLaneBits[lane] & (0 - LaneMask{test(lane)});
+  }
   return lanes;
 }
 
@@ -128,6 +107,7 @@ enum class Flow : uint8_t {
 };
 
 // How an undefined value in a source reaches the results (see undefined_values.cpp).
+// kAnd and kOr are of predicates only.
 enum class Dependence : uint8_t { kAll, kSelect, kAnd, kOr, kMemory };
 
 struct Frame;
@@ -144,6 +124,10 @@ struct Step {
   LaneMask predicate(RowIndex row) const { return static_cast<LaneMask>(rows[row][0]); }
   void set_predicate(RowIndex row, LaneMask value) const {
     rows[row][0] = (predicate(row) & ~lanes) | (value & lanes);
+  }
+  void broadcast(RowIndex row, uint64_t value) const {
+    Row& result = rows[row];
+    for_each_lane(lanes, [&](int lane) { result[lane] = value; });
   }
 };
 
@@ -182,6 +166,13 @@ struct Instruction {
 
   const SourceLocation* location = nullptr;
 };
+
+// A source that is a predicate, with its `!` applied.
+inline LaneMask predicate_source(const Step& step, const Instruction& instruction, size_t source) {
+  return step.predicate(instruction.sources[source]) ^ instruction.source_flip;
+}
+
+inline void do_nothing(const Step&, const Instruction&) {}
 
 // The handler for an instruction that computes `Compute(options, sources...)` in each lane.
 template <auto Compute>

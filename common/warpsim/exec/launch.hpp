@@ -6,10 +6,12 @@
 #include <span>
 #include <vector>
 
+#include "warpsim/bits.hpp"
+
 namespace warpsim {
 
-constexpr int kWarpSize = 32;
-using LaneMask = uint32_t;  // Bit i stands for lane i.
+constexpr int kMaxBlockThreads = 1024;
+constexpr int kMaxBlockWarps = kMaxBlockThreads / kWarpSize;
 
 struct Dim3 {
   uint32_t x = 1;
@@ -34,9 +36,7 @@ struct LaunchConfig {
   uint64_t max_steps = UINT64_MAX;        // Warp instructions before the launch counts as hung.
   bool max_steps_is_per_block = false;    // Count from when a block last finished.
 
-  // Blocks run one at a time, in order. The next starts early only while all running ones wait.
-  uint32_t max_resident_blocks = 256;
-  uint32_t multiprocessors = 8;
+  uint32_t multiprocessors = 1;  // Only for %smid and %nsmid.
 
   // For a cooperative launch: the device address of 64 zeroed bytes, which grid.sync() uses.
   uint64_t grid_workspace = 0;

@@ -46,7 +46,7 @@ SharedLayout Linker::lay_out_shared(const ptx::Function& kernel, size_t dynamic_
   SharedLayout layout;
   layout.variable_in_slot.assign(shared_variables_.size(), -1);
   const auto add = [&](uint32_t slot, size_t size) {
-    const auto offset = static_cast<uint32_t>(ptx::align_up(layout.bytes, kVariableAlignment));
+    const auto offset = static_cast<uint32_t>(round_up(layout.bytes, kVariableAlignment));
     layout.variable_in_slot[slot] = static_cast<int>(layout.variables.size());
     layout.variables.push_back({shared_variables_[slot].name, offset, static_cast<uint32_t>(size)});
     layout.bytes = offset + size;
@@ -55,8 +55,7 @@ SharedLayout Linker::lay_out_shared(const ptx::Function& kernel, size_t dynamic_
   for (const uint32_t slot : slots) {
     const ptx::Variable& variable = shared_variables_[slot];
     add(slot, variable.size);
-    layout.declared_bytes =
-        ptx::align_up(layout.declared_bytes, variable.alignment) + variable.size;
+    layout.declared_bytes = round_up(layout.declared_bytes, variable.alignment) + variable.size;
   }
   if (uses_dynamic) add(kDynamicSharedSlot, dynamic_bytes);
   return layout;

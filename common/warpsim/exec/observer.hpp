@@ -8,7 +8,6 @@
 //   Program (equal locations share one), and Launch and Block, which last until their end call.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -67,7 +66,6 @@ struct Access {
   bool checks_old = false;      // An atomic that a stale guess cannot harm: cas, min, max, and, or.
   bool only_copied = false;     // A load whose values are at most stored again, unchanged.
   bool is_speculative = false;  // A load that the source may not ask for: see speculation.cpp.
-  LaneMask changed = 0;         // Atomics: the lanes that changed memory.
 
   // By lane. A device address, or an offset in the block's shared or the thread's local memory.
   const uint64_t* addresses = nullptr;
@@ -108,7 +106,7 @@ enum class FaultKind : uint8_t {
   kBadFree,
   // The kernel goes on.
   kDivergentBarrier,  // Threads met at different __syncthreads(); `other` is the second.
-  kBarrierAfterExit,  // `other_thread` exited without reaching this __syncthreads().
+  kBarrierAfterExit,  // Some thread exited without reaching this __syncthreads().
   kWrongMask,         // A *_sync mask leaves out its caller, or the lanes' masks disagree.
   kUndefinedShuffle,  // A value shuffled from a lane that took no part is used, at `other`.
   // The launch ends.
@@ -125,7 +123,7 @@ struct Fault {
   Site site;           // `lanes` holds the faulty lanes. The other fields describe the lowest.
   std::string detail;  // A clause for a person. Empty for faulty accesses.
   const SourceLocation* other = nullptr;
-  uint32_t other_thread = 0;
+  uint32_t other_thread = 0;  // The one at `other`.
 
   // Faulty accesses only.
   Space space = Space::kGeneric;

@@ -19,6 +19,7 @@ using State = Group::State;
 constexpr uint64_t kDeadlockSteps = 2'000'000;
 // Blocks that keep busy while they wait still let another start after this many turns.
 constexpr uint32_t kPatientTurns = 256;
+constexpr size_t kMaxResidentBlocks = 256;
 constexpr size_t kSpareFramesKept = 32;
 
 void wake_yielded(Warp& warp) {
@@ -96,7 +97,7 @@ class GridRunner {
     const bool stuck = machine_.progress == progress;
     if (!stuck) last_progress_step_ = machine_.steps;
     if (running_.empty() || (!stuck && ++turns_ < kPatientTurns)) return;
-    if (started_ < block_count_ && running_.size() < config_.max_resident_blocks) {
+    if (started_ < block_count_ && running_.size() < kMaxResidentBlocks) {
       start_block();
     } else if (machine_.steps - last_progress_step_ > kDeadlockSteps) {
       halt_if_any(*running_[0], State::kYielded,
@@ -167,8 +168,9 @@ std::vector<InstructionCount> finish(const std::vector<Routine*>& routines) {
   std::vector<InstructionCount> counts;
   for (Routine* routine : routines) {
     for (InstructionCount& count : routine->counts) {
-      if (count.warps != 0)
+      if (count.warps != 0) {
         counts.push_back(std::exchange(count, {count.location, count.category}));
+      }
     }
     routine->spare_frames.resize(std::min(routine->spare_frames.size(), kSpareFramesKept));
   }

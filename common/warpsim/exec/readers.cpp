@@ -26,8 +26,9 @@ void note_readers(Routine& routine) {
     instruction.only_copied = std::all_of(results.begin(), results.end(),
                                           [&](RowIndex row) { return uses[row] <= kStored; });
     unsigned unused = 0;
-    for (size_t i = 0; i < instruction.elements; ++i)
+    for (size_t i = 0; i < instruction.elements; ++i) {
       unused |= unsigned{uses[results[i]] == kUnread} << i;
+    }
     // A load of which nothing is read was made on purpose.
     if (unused != low_bits(instruction.elements)) instruction.unused_elements = unused;
   }

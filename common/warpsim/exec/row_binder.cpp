@@ -17,7 +17,7 @@ RowBinder::RowBinder(const ptx::Body& body, Routine& routine, Linker& linker)
     stack_indices_[i] = routine.stack_variables.size();
     routine.stack_variables.push_back({variable.name, variable.space, routine.stack_bytes,
                                        static_cast<uint32_t>(variable.size), routine.row_count++});
-    routine.stack_bytes += ptx::align_up(variable.size, kVariableAlignment);
+    routine.stack_bytes += round_up(variable.size, kVariableAlignment);
   }
 }
 

@@ -20,9 +20,7 @@ void run_gate(const Step& step, const Instruction& instruction) {
   needing.lanes &= step.predicate(gate.condition) ^ gate.condition_flip;
   for (const Instruction& load : gate.loads) {
     if (needing.lanes == 0) break;
-    WarpAccess(needing, load, step.rows[load.sources[0]], AccessKind::kLoad,
-               load.options.type.bytes() * load.elements)
-        .announce(nullptr, 0, &Observer::speculation_needed);
+    WarpAccess(needing, load, AccessKind::kLoad).announce(nullptr, &Observer::speculation_needed);
   }
   gate.inner.run(step, gate.inner);
 }
@@ -132,7 +130,6 @@ class GateFinder {
     }
     const bool is_or = instruction.dependence == Dependence::kOr;
     if ((!is_or && instruction.dependence != Dependence::kAnd) ||
-        instruction.options.type.kind != Type::Kind::kPredicate ||
         (carried_.contains(sources[0]) && carried_.contains(sources[1]))) {
       return false;
     }

@@ -67,11 +67,9 @@ void report_exited_threads(const BlockState& block, const BarrierState& barrier)
   if (!waiting || !exited) return;
   const uint32_t thread =
       exited->index * kWarpSize + std::countr_zero(exited->launched & ~exited->alive);
-  Fault fault =
+  waiting->report(
       waiting->fault(FaultKind::kBarrierAfterExit, *barrier.first, barrier.arrived[waiting->index],
-                     "thread " + std::to_string(thread) + " exited without reaching this barrier");
-  fault.other_thread = thread;
-  waiting->report(fault);
+                     "thread " + std::to_string(thread) + " exited without reaching this barrier"));
 }
 
 void open(BlockState& block, size_t number) {
@@ -90,7 +88,7 @@ void open(BlockState& block, size_t number) {
     const BarrierMode mode = barrier_mode(instruction);
     const RowIndex result = instruction.results[0];
     if (mode == BarrierMode::kCount) {
-      for (const int lane : EachLane{step.lanes}) step.rows[result][lane] = barrier.true_votes;
+      step.broadcast(result, barrier.true_votes);
     } else if (mode == BarrierMode::kAnd || mode == BarrierMode::kOr) {
       const uint32_t needed = mode == BarrierMode::kAnd ? threads : 1;
       step.set_predicate(result, barrier.true_votes >= needed ? kAllLanes : 0);
@@ -120,7 +118,7 @@ void offer(const Step& step, const Instruction& instruction) {
   const RowIndex source = instruction.sources[0];
   const Row& masks = step.rows[instruction.sources[kMemberMaskSource]];
 
-  const LaneMask votes = step.predicate(source) ^ instruction.source_flip;
+  const LaneMask votes = predicate_source(step, instruction, 0);
   const Row& values = step.rows[source];
   for_each_lane(step.lanes, [&](int lane) {
     warp.member_masks[lane] = masks[lane];
@@ -195,8 +193,7 @@ void arrive_at_barrier(Warp& warp, const Group& group) {
     fault.other_thread = (other - barrier.arrived.begin()) * kWarpSize + std::countr_zero(*other);
     warp.report(fault);
   }
-  const LaneMask votes =
-      warp.step(group).predicate(instruction.sources[2]) ^ instruction.source_flip;
+  const LaneMask votes = predicate_source(warp.step(group), instruction, 2);
   barrier.true_votes += std::popcount(votes & group.lanes);
   barrier.arrived[warp.index] |= group.lanes;
   if (barrier_mode(instruction) == BarrierMode::kArrive) {
@@ -235,8 +232,9 @@ bool try_warp_sync(const Step& step, const Instruction& instruction) {
 void wait_at_warp_sync(Warp& warp, const Group& group) {
   warp.add({group.frame, group.pc, group.lanes, State::kAtWarpSync});
   LaneMask left_out = 0;
-  for (const int lane : EachLane{group.lanes})
+  for (const int lane : EachLane{group.lanes}) {
     left_out |= lane_bit(lane) & ~warp.member_masks[lane];
+  }
   if (left_out != 0) {
     const int lane = std::countr_zero(left_out);
     warp.report(warp.fault(FaultKind::kWrongMask, group.instruction(), left_out,

@@ -12,7 +12,7 @@ LaneMask undefined_inputs(const Step& step, const Instruction& instruction) {
   const auto truth = [&](int i) { return step.predicate(instruction.sources[i]); };
   switch (instruction.dependence) {
     case Dependence::kSelect: {
-      const LaneMask first = truth(2) ^ instruction.source_flip;
+      const LaneMask first = predicate_source(step, instruction, 2);
       return undefined(2) | (undefined(0) & first) | (undefined(1) & ~first);
     }
     case Dependence::kAnd:
@@ -37,6 +37,7 @@ void track_undefined(const Step& step, const Instruction& instruction, LaneMask 
                                   "it uses a value shuffled from a lane that had exited or was "
                                   "not in the mask");
     fault.other = instruction.location;
+    fault.other_thread = step.warp.index * kWarpSize + std::countr_zero(used);
     fault.site.location = step.warp.undefined_shuffle;
     step.warp.report(fault);
   }

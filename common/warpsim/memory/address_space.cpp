@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "warpsim/bits.hpp"
+
 namespace warpsim {
 namespace {
 

@@ -22,9 +22,6 @@ inline uint64_t address_of(const void* pointer) {
 inline void* pointer_to(uint64_t address) {
   return reinterpret_cast<void*>(address);
 }
-inline uint64_t round_up(uint64_t value, uint64_t step) {
-  return (value + step - 1) / step * step;
-}
 
 // Span::owner is the Allocation.
 class AddressSpace : public GlobalMemory {

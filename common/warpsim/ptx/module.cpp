@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "warpsim/bits.hpp"
 #include "warpsim/ptx/lexer.hpp"
 
 namespace warpsim::ptx {
@@ -15,7 +16,7 @@ std::vector<Parameter> parse_parameters(Lexer& lexer) {
   while (!lexer.accept(")")) {
     const bool is_register = lexer.peek() == ".reg";
     const Variable variable = parse_variable(lexer);
-    const size_t offset = align_up(end, variable.alignment);
+    const size_t offset = round_up(end, variable.alignment);
     parameters.push_back({variable.name, variable.size, offset, is_register});
     end = offset + variable.size;
     lexer.accept(",");

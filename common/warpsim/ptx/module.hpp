@@ -29,11 +29,6 @@ struct SourceLocation {
 
 namespace ptx {
 
-// The first multiple of `alignment` from `offset` on.
-constexpr size_t align_up(size_t offset, size_t alignment) {
-  return (offset + alignment - 1) / alignment * alignment;
-}
-
 struct ParseError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };

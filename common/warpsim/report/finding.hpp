@@ -41,8 +41,12 @@ struct Finding {
   std::string_view kind;
   std::string summary;
   Witness witness;
-  std::optional<Witness> other;
   std::string_view cause;  // The usual cause and its cure, in a sentence or two.
+  std::optional<Witness> other{};
 };
+
+constexpr std::string_view kUnsupportedCause =
+    "This is a limit of warpsim, and need not be a fault in the program. "
+    "docs/warpsim-support.md lists what it runs.";
 
 }  // namespace warpsim

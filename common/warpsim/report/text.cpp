@@ -48,12 +48,18 @@ std::string source_line(const Place& place) {
   return text.erase(0, text.find_first_not_of(" \t"));
 }
 
-std::string short_name(std::string_view mangled) {
+std::string demangled(std::string_view mangled) {
   std::string name(mangled);
   if (!name.starts_with("_Z")) return name;  // The demangler would read "f" as "float".
   const std::unique_ptr<char, void (*)(void*)> full(
       abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (full) name = without_brackets(full.get());
+  return full ? full.get() : name;
+}
+
+std::string short_name(std::string_view mangled) {
+  std::string name = demangled(mangled);
+  if (name == mangled) return name;
+  name = without_brackets(name);
   return name.substr(name.find_last_of(": ") + 1);
 }
 

@@ -36,8 +36,10 @@ std::string short_place(const Place& place);
 // The line's text without its indentation. Empty if the file has gone.
 std::string source_line(const Place& place);
 
-// A mangled kernel or variable as the source names it, without scopes, template arguments or
-// parameters.
+// A kernel or variable as the source names it. A name that is not mangled stays as it is.
+std::string demangled(std::string_view mangled);
+
+// The same without scopes, template arguments or parameters.
 std::string short_name(std::string_view mangled);
 
 }  // namespace warpsim

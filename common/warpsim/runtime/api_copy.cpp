@@ -50,24 +50,28 @@ void check_direction(Device& device, const Call& call, Side side, bool said_to_b
   device.report.add({kind::kDevicePointer,
                      concat(call.function, " is told that ", allocation->description(),
                             " is on the host, but it is device memory"),
-                     host_witness(concat("copied by ", call.function)), std::nullopt,
+                     host_witness(concat("copied by ", call.function)),
                      "Usually the direction is wrong or the pointers are swapped: the destination "
                      "comes first."});
   throw ApiError{cudaErrorInvalidValue};
 }
 
 // A harness names its own buffers, and judges their contents itself.
-void warn_of_unset_download(Device& device, const Call& call, const Allocation& source,
-                            uint64_t address, uint64_t bytes) {
+void warn_of_unset_download(Device& device, const Call& call, const Allocation& source, Side from,
+                            Shape shape) {
   if (source.unset.empty() || !source.name.empty()) return;
-  const std::optional<uint64_t> first = source.first_unset({address, address + bytes});
-  if (!first || (source.is_padding(*first) && *first != address)) return;
-  device.report.warn(
-      {kind::kUninitialized,
-       concat(source.describe_byte(*first), " is copied to the host, but nothing has written it"),
-       host_witness(concat("copied by ", call.function)), std::nullopt,
-       "That is harmless if the host ignores these bytes. Otherwise the grid is usually too small: "
-       "round the number of blocks up, as in (n + threads - 1) / threads."});
+  for (uint64_t row = 0; row < shape.rows; ++row) {
+    const uint64_t start = from.row(row);
+    const std::optional<uint64_t> first = source.first_unset({start, start + shape.width});
+    if (!first || (source.is_padding(*first) && *first != start)) continue;
+    device.report.warn(
+        {kind::kUninitialized,
+         concat(source.describe_byte(*first), " is copied to the host, but nothing has written it"),
+         host_witness(concat("copied by ", call.function)),
+         "That is harmless if the host ignores these bytes. Otherwise the grid is usually too "
+         "small: round the number of blocks up, as in (n + threads - 1) / threads."});
+    return;
+  }
 }
 
 // Bytes that were never written stay so in a copy on the device.
@@ -94,8 +98,9 @@ bool count_copy(HostCounters& host, const Allocation* target, const Allocation* 
   const bool to_host =
       target == nullptr || target->is_pinned() || (from_device && target->is_managed());
   ++host.copies;
-  if (!to_host && target->kind == MemoryKind::kConstantVariable)
+  if (!to_host && target->kind == MemoryKind::kConstantVariable) {
     host.constant_upload_bytes += bytes;
+  }
   if (from_device && !to_host) host.device_to_device_bytes += bytes;
   if (from_device != to_host) return false;
   (to_host ? host.device_to_host_bytes : host.host_to_device_bytes) += bytes;
@@ -121,12 +126,12 @@ void run_copy(Device& device, StreamNumber stream, const Call& call, Side to, Si
 
   if (source != nullptr && source->is_managed()) device.memory.notice_host_writes();
   if (source != nullptr && (target == nullptr || target->is_pinned())) {
-    warn_of_unset_download(device, call, *source, from.row(0), shape.width);
+    warn_of_unset_download(device, call, *source, from, shape);
   }
   for (uint64_t row = 0; row < shape.rows; ++row) {
     copy_row(target, to.row(row), source, from.row(row), shape.width);
   }
-  const Turn turn = device.submit(stream, {call.function, CallSite::here(), {}}, std::move(uses));
+  const Turn turn = device.submit(stream, {call.function}, std::move(uses));
   const uint64_t bytes = shape.width * shape.rows;
   const bool crosses = count_copy(device.report.host, target, source, bytes);
   if (crosses && call.stream) device.traffic.copy(turn, bytes, device.order.front(stream));
@@ -163,7 +168,7 @@ void run_fill(Device& device, StreamNumber stream, const Call& call, Side to, in
     if (bytes != nullptr) std::memset(bytes, value, run.end - run.begin);
   }
   device.report.host.memset_bytes += shape.width * shape.rows;
-  device.submit(stream, {call.function, CallSite::here(), {}}, {use});
+  device.submit(stream, {call.function}, {use});
   if (!call.stream && use.allocation->host_can_touch()) device.wait_for(device.order.front(stream));
 }
 
@@ -182,7 +187,7 @@ Allocation& variable(Device& device, const char* function, const void* symbol) {
   if (allocation != nullptr) return *allocation;
   device.report.add({kind::kHostPointer,
                      concat(function, " is given something that is not a device variable"),
-                     host_witness(concat("passed to ", function)), std::nullopt,
+                     host_witness(concat("passed to ", function)),
                      "Pass the __constant__ or __device__ variable itself: no &, no quotes and no "
                      "offset."});
   throw ApiError{cudaErrorInvalidSymbol};

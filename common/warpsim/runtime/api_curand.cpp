@@ -31,14 +31,14 @@ void deliver(Device& device, StreamNumber stream, const char* name, uint64_t add
     device.report.add({kind::kMisaligned,
                        concat(name, " is to write ", value_bytes, "-byte values from ",
                               use.allocation->describe_byte(address)),
-                       host_witness(concat("written by ", name)), std::nullopt,
+                       host_witness(concat("written by ", name)),
                        "Start at the first aligned address, and fill the bytes before it apart."});
     throw ApiError{cudaErrorMisalignedAddress};
   }
   std::byte* data = use.allocation->overwrite(address, bytes);
   if (data != nullptr && values != nullptr) std::memcpy(data, values, bytes);
   device.report.host.curand_bytes += bytes;
-  device.submit(stream, {name, CallSite::here(), {}}, {use});
+  device.submit(stream, {name}, {use});
 }
 
 // The numbers are made at the call, so a graph gives the same ones at each launch.

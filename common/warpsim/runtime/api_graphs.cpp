@@ -21,7 +21,7 @@ void clear_last_launch(Device& device, const ExecutableGraph& executable) {
       device.report.add({kind::kCapture,
                          concat("a graph is launched again, but ", allocation->description(),
                                 " from its last launch has not been freed"),
-                         host_witness("launched"), std::nullopt,
+                         host_witness("launched"),
                          "Pair each cudaMallocAsync in a capture with a cudaFreeAsync before "
                          "cudaStreamEndCapture. An object that owns the buffer must go out of "
                          "scope before that call."});

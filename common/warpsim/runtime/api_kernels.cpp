@@ -8,9 +8,7 @@ using namespace warpsim;
 
 namespace {
 
-// kernel<<<...>>>(arguments) pushes its request, evaluates the arguments, which may launch too, and
-// then calls a stub that pops the request and launches.
-thread_local std::vector<LaunchRequest> pushed_requests;
+// The line of the request that a stub has just popped. The stub's own line is the kernel's.
 thread_local std::optional<CallSite> popped_call;
 
 LoadedModule& module_of(void** handle) {

@@ -34,13 +34,13 @@ cudaError_t allocate_now(const char* function, MemoryKind kind, void** pointer, 
 
 void submit_whole(Device& device, StreamNumber stream, const char* function, UseKind kind,
                   Allocation& allocation) {
-  device.submit(stream, {function, CallSite::here(), {}},
+  device.submit(stream, {function},
                 {{&allocation, kind, Intervals({allocation.base, allocation.end()})}});
 }
 
 Finding bad_free(const char* function, const Allocation* allocation, uint64_t address) {
   Finding finding{kind::kInvalidFree, concat(function, " is given "),
-                  host_witness(concat("freed by ", function)), std::nullopt,
+                  host_witness(concat("freed by ", function)),
                   "Pair cudaMalloc and cudaMallocManaged with cudaFree, cudaMallocAsync with "
                   "cudaFreeAsync, cudaMallocHost with cudaFreeHost, and new with delete."};
   if (allocation == nullptr) {
@@ -160,11 +160,11 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t 
 }
 
 cudaError_t cudaFree(void* pointer) {
-  return free_now("cudaFree", pointer, {MemoryKind::kDevice, MemoryKind::kManaged});
+  return free_now(__func__, pointer, {MemoryKind::kDevice, MemoryKind::kManaged});
 }
 
 cudaError_t cudaFreeHost(void* pointer) {
-  return free_now("cudaFreeHost", pointer, {MemoryKind::kPinned});
+  return free_now(__func__, pointer, {MemoryKind::kPinned});
 }
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {

@@ -10,7 +10,7 @@ Event& event_of(Device& device, cudaEvent_t event) {
   if (entry != device.events.end()) return entry->second;
   device.report.add({kind::kUseAfterFree,
                      "an event is used that has been destroyed, or was never created",
-                     host_witness("used by the host"), std::nullopt,
+                     host_witness("used by the host"),
                      "The call fails, and orders nothing. Create the event with cudaEventCreate."});
   throw ApiError{cudaErrorInvalidResourceHandle};
 }
@@ -177,9 +177,8 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     require(milliseconds != nullptr);
     const auto time_of = [&](cudaEvent_t handle) {
       const Event& event = event_of(device, handle);
-      if (!event.recorded_at || (event.flags & cudaEventDisableTiming) != 0) {
-        throw ApiError{cudaErrorInvalidResourceHandle};
-      }
+      require(event.recorded_at && (event.flags & cudaEventDisableTiming) == 0,
+              cudaErrorInvalidResourceHandle);
       return *event.recorded_at;
     };
     *milliseconds = std::chrono::duration<float, std::milli>(time_of(end) - time_of(start)).count();

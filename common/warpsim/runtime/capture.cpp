@@ -44,8 +44,8 @@ Capture& Captures::of_event(const CapturedPoint& point) {
 
 void Captures::reject(const Capture& capture, cudaError_t code, const std::string& summary,
                       std::string_view cause) {
-  report_.add({kind::kCapture, summary, host_witness("called by the host"),
-               Witness{capture.begun_at.place(), "the capture began"}, cause});
+  report_.add({kind::kCapture, summary, host_witness("called by the host"), cause,
+               Witness{capture.begun_at.place(), "the capture began"}});
   throw ApiError{code};
 }
 
@@ -58,7 +58,7 @@ void Captures::spoil(Capture& capture, cudaError_t code, const std::string& summ
 void Captures::begin(StreamNumber stream, cudaStreamCaptureMode mode) {
   if (stream == kDefaultStream) {
     report_.add({kind::kCapture, "the default stream cannot be captured",
-                 host_witness("called by the host"), std::nullopt,
+                 host_witness("called by the host"),
                  "Create a stream with cudaStreamCreate, and queue the work on that."});
     throw ApiError{cudaErrorStreamCaptureUnsupported};
   }

@@ -24,8 +24,9 @@ void change_bytes(const void* pointer, size_t bytes,
 void warpsim_name_buffer(const void* pointer, const char* name) {
   with_device([&](Device& device) {
     // The pointer to an empty buffer may lie just past its allocation.
-    if (Allocation* allocation = device.memory.nearest(address_of(pointer)))
+    if (Allocation* allocation = device.memory.nearest(address_of(pointer))) {
       allocation->name = name;
+    }
   });
 }
 

@@ -13,10 +13,7 @@ namespace {
 constexpr uint64_t kFirstStreamHandle = 0x2000'0000'0000;
 
 Finding unsupported(const std::string& what) {
-  return {
-      kind::kUnsupported, what, host_witness("called by the host"), std::nullopt,
-      "This is a limit of warpsim, and need not be a fault in the program. docs/warpsim-support.md "
-      "lists what it provides."};
+  return {kind::kUnsupported, what, host_witness("called by the host"), kUnsupportedCause};
 }
 
 }  // namespace
@@ -44,7 +41,7 @@ StreamNumber Device::stream_number(cudaStream_t stream) {
   const uint64_t number = address_of(stream) - kFirstStreamHandle;
   if (number <= UINT32_MAX && order.exists(number)) return number;
   report.add({kind::kUseAfterFree, "a stream is used that has been destroyed, or was never created",
-              host_witness("used by the host"), std::nullopt,
+              host_witness("used by the host"),
               "The call fails, and its work is not done. Create a stream before its first use, and "
               "destroy it after queuing its last work."});
   throw ApiError{cudaErrorInvalidResourceHandle};
@@ -109,7 +106,7 @@ void Device::warn_of_leaks() {
     if (!allocation.name.empty() || sticky_error != cudaSuccess) continue;
     report.warn({kind::kLeak,
                  concat("a buffer of ", bytes_text(allocation.size), " is never freed"),
-                 Witness{allocation.allocated_at.place(), "allocated"}, std::nullopt,
+                 Witness{allocation.allocated_at.place(), "allocated"},
                  "Free it, or let an object own it and free it in its destructor."});
   }
 }

@@ -10,7 +10,7 @@ namespace warpsim::hardware {
 constexpr int kMajor = 7;
 constexpr int kMinor = 5;
 constexpr int kMultiprocessors = 8;
-constexpr int kThreadsPerBlock = 1024;
+constexpr int kThreadsPerBlock = kMaxBlockThreads;
 constexpr int kThreadsPerMultiprocessor = 1024;
 constexpr int kBlocksPerMultiprocessor = 16;
 constexpr int kRegistersPerMultiprocessor = 64 * 1024;

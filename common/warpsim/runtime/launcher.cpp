@@ -82,8 +82,9 @@ std::optional<Refusal> refusal(const Kernel& kernel, const LaunchConfig& config,
 
 // Unless a limit for the whole launch is given, a launch may run for as long as its blocks finish.
 void limit_steps(Device& device, LaunchConfig& config) {
+  constexpr uint64_t kMaxStepsPerBlock = 100'000'000;
   const char* setting = std::getenv("WARPSIM_MAX_STEPS");
-  config.max_steps = 100'000'000;
+  config.max_steps = kMaxStepsPerBlock;
   config.max_steps_is_per_block = setting == nullptr;
   if (setting == nullptr) return;
   const char* end = setting + std::strlen(setting);
@@ -106,7 +107,7 @@ std::vector<std::byte> pack(const ptx::Function& kernel, void** arguments) {
 uint64_t new_grid_workspace(Device& device) {
   constexpr size_t kBytes = 64;
   Allocation* workspace = device.memory.allocate(MemoryKind::kGlobalVariable, kBytes);
-  if (workspace == nullptr) throw ApiError{cudaErrorMemoryAllocation};
+  require(workspace != nullptr, cudaErrorMemoryAllocation);
   workspace->name = "grid.sync()";
   std::memset(workspace->data, 0, kBytes);
   return workspace->base;
@@ -134,14 +135,14 @@ void run_checked(Device& device, const Kernel& kernel, const LaunchConfig& confi
   UnsetChecker unset(context);
   RaceChecker races(context);
   UseRecorder uses(context);
-  Counters counters(is_switched_on("WARPSIM_TRACE"));
+  Counters counters(stream, is_switched_on("WARPSIM_TRACE"));
   Printer printer;
   const std::array<Observer*, 6> observers{&faults, &unset, &races, &uses, &counters, &printer};
   device.sticky_error =
       error_of(kernel.module->program->launch(*kernel.function, config, device.memory, observers));
-  device.report.kernels.push_back(counters.take_record(stream));
+  device.report.kernels.push_back(counters.take_record());
   const Turn turn = device.submit(
-      stream, {"kernel " + short_name(kernel.name), context.launched_at, {}}, uses.take_uses());
+      stream, {"kernel " + short_name(kernel.name), context.launched_at}, uses.take_uses());
   device.traffic.kernel(turn, device.order.front(stream));
 }
 
@@ -161,7 +162,7 @@ void run_probed(Device& device, const Kernel& kernel, LaunchConfig config,
 
 Kernel& kernel_of(Device& device, const void* host_function) {
   Kernel* kernel = device.modules.kernel(host_function);
-  if (kernel == nullptr) throw ApiError{cudaErrorInvalidDeviceFunction};
+  require(kernel != nullptr, cudaErrorInvalidDeviceFunction);
   return *kernel;
 }
 
@@ -199,9 +200,9 @@ void launch(Device& device, const Kernel& kernel, const LaunchRequest& request, 
   config.multiprocessors = kMultiprocessors;
 
   if (const std::optional<Refusal> refused = refusal(kernel, config, request.is_cooperative)) {
-    device.report.add(
-        {kind::kLaunch, concat(short_name(kernel.name), " cannot start with ", refused->reason),
-         Witness{request.called_at.place(), "launched"}, std::nullopt, refused->cause});
+    device.report.add({kind::kLaunch,
+                       concat(short_name(kernel.name), " cannot start with ", refused->reason),
+                       Witness{request.called_at.place(), "launched"}, refused->cause});
     const StreamNumber stream = device.stream_number(request.stream);
     if (Capture* capture = device.captures.capturing(stream, kCall)) capture->is_spoiled = true;
     throw ApiError{refused->code};

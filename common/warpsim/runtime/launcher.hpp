@@ -14,6 +14,10 @@ struct LaunchRequest {
   bool is_cooperative = false;
 };
 
+// kernel<<<...>>>(arguments) pushes its request, evaluates the arguments, which may launch too, and
+// then calls a stub that pops the request and launches.
+inline thread_local std::vector<LaunchRequest> pushed_requests;
+
 // Throws cudaErrorInvalidDeviceFunction if `host_function` is not a kernel.
 Kernel& kernel_of(Device& device, const void* host_function);
 

@@ -4,13 +4,14 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
 #include "warpsim/checks/faults.hpp"
 #include "warpsim/report/text.hpp"
-#include "warpsim/runtime/device.hpp"
+#include "warpsim/runtime/launcher.hpp"
 
 namespace warpsim {
 namespace {
@@ -34,18 +35,19 @@ void on_program_exit(int status, void* /*unused*/) {
 bool explain_fault(Device& device, uint64_t address) {
   Allocation* allocation = device.memory.nearest(address);
   if (allocation == nullptr) return false;
+  // An optimizer folds a launch's arguments into its stub, and so gives them the kernel's line.
+  std::optional<CallSite::Replay> at_the_launch;
+  if (!pushed_requests.empty()) at_the_launch.emplace(pushed_requests.back().called_at);
   if (device.dependencies.explain_host_fault(*allocation, address)) return true;
   const Witness witness = host_witness("touched by the host");
   if (!allocation->host_can_touch()) {
-    device.report.add(
-        {kind::kDevicePointer,
-         concat("the host touches ", allocation->describe_byte(address),
-                ", which is device memory"),
-         witness, std::nullopt,
-         "Host code cannot follow a device pointer. Copy the data to the host with "
-         "cudaMemcpy, or do the work in a kernel. Clear it with cudaMemset, and free "
-         "it with cudaFree. If the line shown is a kernel's own, look at the arguments "
-         "of its launch, which the host works out."});
+    device.report.add({kind::kDevicePointer,
+                       concat("the host touches ", allocation->describe_byte(address),
+                              ", which is device memory"),
+                       witness,
+                       "Host code cannot follow a device pointer. Copy the data to the host with "
+                       "cudaMemcpy, or do the work in a kernel. Clear it with cudaMemset, and free "
+                       "it with cudaFree. The arguments of a launch are host code too."});
   } else if (allocation->freed_at || !allocation->holds(address)) {
     device.report.add(bad_address(device.memory, "a host access", address, 1, witness));
   }

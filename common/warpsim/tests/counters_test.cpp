@@ -1,8 +1,6 @@
 #include <array>
-#include <fstream>
 #include <random>
 #include <set>
-#include <sstream>
 
 #include "testing/catch.hpp"
 #include "warpsim/counters/access_cost.hpp"
@@ -30,30 +28,20 @@ void check_counts(Counts counts, const Counts& expected) {
   }
 }
 
-std::vector<std::string> split(const std::string& text, char separator) {
-  std::istringstream stream(text);
-  std::vector<std::string> parts;
-  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
-  return parts;
-}
-
 TEST_CASE("sectors and wavefronts equal those that Nsight Compute counted on an H100") {
   const Outcome outcome = simulate("access_patterns");
   REQUIRE(outcome.status == 0);
-  const std::vector<std::string> patterns = split(outcome.output, '\n');
-  std::ifstream recorded("common/warpsim/tests/nsight_counts_h100.csv");
-  std::string row;
-  REQUIRE(std::getline(recorded, row));
-  const std::vector<std::string> columns = split(row, ',');
-  std::size_t launch = 0;
-  for (; std::getline(recorded, row); ++launch) {
-    std::string ours = patterns.at(launch);
+  const std::vector<std::string> patterns = split(outcome.output);
+  const auto rows = split(read_text("common/warpsim/tests/nsight_counts_h100.csv"));
+  REQUIRE(rows.size() == 1 + patterns.size());
+  const std::vector<std::string> columns = split(rows[0], ',');
+  for (std::size_t launch = 0; launch < patterns.size(); ++launch) {
+    std::string ours = patterns[launch];
     for (std::size_t column = 2; column < columns.size(); ++column) {
       ours += "," + std::to_string(outcome.kernels.at(launch).counts.at(columns[column]));
     }
-    CHECK(ours == row);
+    CHECK(ours == rows[1 + launch]);
   }
-  CHECK(launch == patterns.size());
 }
 
 TEST_CASE("sectors and footprints agree with sets of bytes on random requests") {
@@ -82,8 +70,7 @@ TEST_CASE("sectors and footprints agree with sets of bytes on random requests") 
     footprint.add(request);
     all_bytes.merge(bytes);
   }
-  CHECK(footprint.take_bytes() == all_bytes.size());
-  CHECK(footprint.take_bytes() == 0);
+  CHECK(footprint.bytes() == all_bytes.size());
 }
 
 TEST_CASE("a strided store is charged to its own line") {

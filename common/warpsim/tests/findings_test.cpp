@@ -1,7 +1,5 @@
 // Each faulty program gets its finding, at its line, and its clean twin gets none.
-#include <algorithm>
 #include <set>
-#include <sstream>
 
 #include "testing/catch.hpp"
 #include "warpsim/tests/simulate.hpp"
@@ -24,10 +22,7 @@ const std::vector<std::string> kFillAndAdd = {"the write in fill", "the sum in a
 constexpr const char* kFewSteps = "WARPSIM_MAX_STEPS=3000000";
 
 std::vector<std::string> scenarios_of(const std::string& program) {
-  std::istringstream names(simulate(program).output);
-  std::vector<std::string> scenarios;
-  for (std::string name; names >> name;) scenarios.push_back(name);
-  return scenarios;
+  return split(simulate(program).output);
 }
 
 void check_clean(const std::string& program, const std::string& scenario) {

@@ -98,7 +98,7 @@ TEST_CASE("lanes that took different paths come back together") {
   CAPTURE(paths);
   const Trial trial(std::string(paths).replace(paths.find('#'), 1, kStoreActiveMask));
   REQUIRE(!trial.accesses.empty());
-  for (const Access& store : trial.accesses) CHECK(store.site.lanes == 0xFFFFFFFF);
+  for (const Access& store : trial.accesses) CHECK(store.site.lanes == kAllLanes);
 }
 
 TEST_CASE("a kernel that cannot finish ends the launch with the cause") {
@@ -129,6 +129,17 @@ TEST_CASE("the step limit may count from the last block that finished") {
   CHECK(Trial("", config).outcome == Outcome::kFinished);
 }
 
+TEST_CASE("the thread that uses a value shuffled from an absent lane is named") {
+  const Trial trial(R"(
+      setp.ge.u32 %p, %lane, 20;
+      @%p exit;
+      shfl.sync.down.b32 %r0, %lane, 1, 31, -1;
+      st.u32 [%at], %r0;)");
+  REQUIRE(trial.faults.size() == 1);
+  CHECK(trial.faults[0].kind == FaultKind::kUndefinedShuffle);
+  CHECK(trial.faults[0].other_thread == 19);
+}
+
 TEST_CASE("observers learn what becomes of a value") {
   const Trial trial(R"(
       ld.u32 %r0, [%at];
@@ -145,8 +156,9 @@ TEST_CASE("observers learn what becomes of a value") {
 
 TEST_CASE("observers learn which elements of a vector are used") {
   const Trial trial("ld.v4.u32 {%r0, %r1, %r2, _}, [%at]; st.v2.u32 [%at], {%r0, %r2};");
-  for (int byte = 0; byte < 16; ++byte)
+  for (int byte = 0; byte < 16; ++byte) {
     CHECK(trial.accesses.at(0).uses(byte) == (byte / 4 % 2 == 0));
+  }
 }
 
 TEST_CASE("a store reaches exactly the words in bounds, whether or not its lanes form a run") {

@@ -1,5 +1,4 @@
 // Programs that also run on a GPU give the same answers on warpsim, and raise no false alarm.
-#include <fstream>
 #include <set>
 #include <sstream>
 
@@ -9,16 +8,12 @@
 
 namespace {
 
+using warpsim::testing::read_text;
 using warpsim::testing::simulate;
-
-std::vector<std::string> lines_in(std::istream&& text) {
-  std::vector<std::string> lines;
-  for (std::string line; std::getline(text, line);) lines.push_back(line);
-  return lines;
-}
+using warpsim::testing::split;
 
 std::vector<std::string> recorded_results() {
-  return lines_in(std::ifstream("common/warpsim/tests/instruction_results_h100.txt"));
+  return split(read_text("common/warpsim/tests/instruction_results_h100.txt"));
 }
 
 // What the program printed, after checking that it succeeded with no finding.
@@ -35,7 +30,7 @@ std::string clean_output(const std::string& program) {
 
 TEST_CASE("every form of instruction gives the H100's results") {
   const std::vector<std::string> expected = recorded_results();
-  const std::vector<std::string> found = lines_in(std::istringstream(clean_output("instructions")));
+  const std::vector<std::string> found = split(clean_output("instructions"));
   REQUIRE(found.size() == expected.size());
   for (size_t i = 0; i < found.size(); ++i) {
     CHECK(found[i] == expected[i]);

@@ -1,7 +1,6 @@
 // The runtime library's answers and counters, and the warpsim command.
 #include <filesystem>
 #include <fstream>
-#include <sstream>
 
 #include "testing/catch.hpp"
 #include "warpsim/tests/simulate.hpp"
@@ -37,18 +36,18 @@ Outcome run_warpsim(const std::string& arguments) {
 }  // namespace
 
 TEST_CASE("calls at the edge of the rules return what they do on an H100") {
-  std::istringstream ours(simulate("error_codes", "", "WARPSIM_QUIET=1").output);
-  std::ifstream theirs("common/warpsim/tests/error_codes_h100.txt");
-  int lines = 0;
-  for (std::string wanted, given; std::getline(theirs, wanted); ++lines) {
-    std::getline(ours, given);
+  const auto ours = split(simulate("error_codes", "", "WARPSIM_QUIET=1").output);
+  const auto theirs = split(read_text("common/warpsim/tests/error_codes_h100.txt"));
+  REQUIRE(!theirs.empty());
+  REQUIRE(ours.size() == theirs.size());
+  for (size_t line = 0; line < ours.size(); ++line) {
+    std::string given = ours[line];
     // The recording is CUDA 13's. CUDA 12 has a code of its own for a launch of the wrong shape.
     if (given.ends_with("InvalidConfiguration")) {
       given.replace(given.rfind("Configuration"), std::string::npos, "Value");
     }
-    CHECK(given == wanted);
+    CHECK(given == theirs[line]);
   }
-  CHECK(lines > 100);
 }
 
 TEST_CASE("a graph's work is counted at each launch") {
@@ -99,6 +98,23 @@ TEST_CASE("the command compiles a program, passes its arguments, and gives its s
   CHECK(faulty.findings[0].line == 4);
   CHECK(faulty.findings[1].kind == "unsupported");
   CHECK_THAT(faulty.findings[1].text, mentions("cudaMalloc3D"));
+}
+
+TEST_CASE("the host's slips in a copy of rows and in a launch's arguments are found") {
+  const SourceFile source(R"(__global__ void take(int) {}
+    int main() {
+      int *rows, on_host[2][4];
+      cudaMalloc(&rows, sizeof on_host);
+      cudaMemset(rows, 0, 16);
+      cudaMemcpy2D(on_host, 16, rows, 16, 16, 2, cudaMemcpyDeviceToHost);
+      take<<<1, 1>>>(rows[0]);
+    })");
+  const Outcome outcome = run_warpsim("--nvcc=-O1 " + source.quoted());
+  REQUIRE(outcome.warnings.size() == 1);
+  CHECK_THAT(outcome.warnings[0].text, mentions("byte 16 of `rows`"));
+  REQUIRE(outcome.findings.size() == 1);
+  CHECK(outcome.findings[0].kind == "device-pointer");
+  CHECK(outcome.findings[0].line == 7);
 }
 
 TEST_CASE("the command runs a program that is already built") {

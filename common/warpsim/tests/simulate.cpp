@@ -15,12 +15,6 @@ namespace {
 
 using nlohmann::json;
 
-std::string read_text(const std::string& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
-
 Counts read_counts(const json& object) {
   Counts counts;
   for (const auto& member : object.items()) {
@@ -41,7 +35,7 @@ std::vector<ReportedFinding> read_findings(const json& list) {
 
 ReportedKernel read_kernel(const json& entry) {
   ReportedKernel kernel{entry.at("name"), read_counts(entry), {}};
-  for (const json& line : entry.value("lines", json::array())) {
+  for (const json& line : entry.at("lines")) {
     kernel.lines[line.at("line")] = read_counts(line);
   }
   return kernel;
@@ -56,6 +50,19 @@ void read_report(Outcome& outcome) {
 }
 
 }  // namespace
+
+std::string read_text(const std::string& path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
+}
+
+std::vector<std::string> split(const std::string& text, char separator) {
+  std::istringstream stream(text);
+  std::vector<std::string> parts;
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
 
 Outcome run_command(const std::string& command) {
   std::string folder = "build/tests/run-XXXXXX";

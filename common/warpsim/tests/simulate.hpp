@@ -37,6 +37,9 @@ struct Outcome {
   Counts host;
 };
 
+std::string read_text(const std::string& path);
+std::vector<std::string> split(const std::string& text, char separator = '\n');
+
 // Runs a shell command with $WARPSIM_REPORT naming a temporary file, and reads that file.
 Outcome run_command(const std::string& command);
 

@@ -46,10 +46,14 @@ uint64_t shift_right_signed(const Options& o, uint64_t a, uint32_t count) {
   return static_cast<int64_t>(o.type.extend(a)) >> std::min(count, 63U);
 }
 
+uint32_t clamp_or_wrap(const Options& o, uint32_t count) {
+  return o.saturate ? std::min(count, 32U) : count % 32;
+}
+
 template <bool kLeft>
 uint64_t funnel_shift(const Options& o, uint32_t low, uint64_t high, uint32_t count) {
   const uint64_t pair = high << 32 | low;
-  count = o.saturate ? std::min(count, 32U) : count % 32;
+  count = clamp_or_wrap(o, count);
   return kLeft ? pair << count >> 32 : pair >> count;
 }
 
@@ -89,8 +93,7 @@ uint64_t insert_field(const Options& o, uint64_t field, uint64_t base, uint8_t p
   return (base & ~mask) | (shift_left(o, field, position) & mask);
 }
 
-// Each nibble of `selectors` picks a byte of b:a. With its top bit set, it spreads that byte's
-// sign.
+// Each nibble of `selectors` picks a byte of b:a. Its top bit asks for that byte's sign instead.
 uint64_t permute_bytes(const Options&, uint32_t a, uint64_t b, uint64_t selectors) {
   const uint64_t bytes = b << 32 | a;
   uint64_t result = 0;
@@ -110,10 +113,6 @@ uint64_t find_nth_set(const Options&, uint32_t mask, uint32_t base, int32_t offs
     if (offset == 0) return position;
   }
   return UINT32_MAX;
-}
-
-uint32_t clamp_or_wrap(const Options& o, uint32_t count) {
-  return o.saturate ? std::min(count, 32U) : count % 32;
 }
 
 uint64_t bit_mask(const Options& o, uint32_t position, uint32_t length) {

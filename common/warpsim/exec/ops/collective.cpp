@@ -58,15 +58,10 @@ LaneMask offering(const Warp& warp, Type type, uint64_t value) {
   return lanes;
 }
 
-void broadcast(const Step& step, RowIndex row, uint64_t value) {
-  Row& result = step.rows[row];
-  for_each_lane(step.lanes, [&](int lane) { result[lane] = value; });
-}
-
 void vote(const Step& step, const Instruction& instruction) {
   const LaneMask ayes = step.warp.ayes & step.warp.meeting;
   const uint8_t mode = instruction.options.mode;
-  if (mode == kBallot) return broadcast(step, instruction.results[0], ayes);
+  if (mode == kBallot) return step.broadcast(instruction.results[0], ayes);
   const bool all = ayes == step.warp.meeting;
   const bool carried = mode == kAll ? all : mode == kAny ? ayes != 0 : all || ayes == 0;
   step.set_predicate(instruction.results[0], carried ? kAllLanes : 0);
@@ -85,7 +80,7 @@ void match_all(const Step& step, const Instruction& instruction) {
   const Warp& warp = step.warp;
   const uint64_t first = warp.offered[std::countr_zero(step.lanes)];
   const bool same = offering(warp, instruction.options.type, first) == warp.meeting;
-  broadcast(step, instruction.results[0], same ? warp.meeting : 0);
+  step.broadcast(instruction.results[0], same ? warp.meeting : 0);
   step.set_predicate(instruction.results[1], same ? kAllLanes : 0);
 }
 
@@ -108,7 +103,6 @@ void decode_shfl(Decoder& d) {
 void decode_vote(Decoder& d) {
   d.options.mode = d.require_one_of({"all", "any", "uni", "ballot"});
   d.set_type(d.options.mode == kBallot ? "b32" : "pred");
-
   d.bind_results();
   d.bind_predicate();
   bind_member_mask(d, vote, Category::kVote);
@@ -122,7 +116,7 @@ void decode_match(Decoder& d) {
 }
 
 void active_mask(const Step& step, const Instruction& instruction) {
-  broadcast(step, instruction.results[0], step.lanes);
+  step.broadcast(instruction.results[0], step.lanes);
 }
 
 void decode_barrier(Decoder& d, bool aligned) {
@@ -146,8 +140,7 @@ void decode_barrier(Decoder& d, bool aligned) {
 
 void decode_bar(Decoder& d) {
   if (!d.take("warp")) return decode_barrier(d, true);
-  bind_member_mask(
-      d, [](const Step&, const Instruction&) {}, Category::kOther);
+  bind_member_mask(d, do_nothing, Category::kOther);
 }
 
 constexpr Opcode kCollectiveOpcodes[] = {

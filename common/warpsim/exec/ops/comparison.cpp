@@ -47,16 +47,16 @@ LaneMask compare(const Step& step, const Instruction& instruction, int shift = 0
   const Row& a = step.rows[instruction.sources[0]];
   const Row& b = step.rows[instruction.sources[1]];
   if (!type.is_float() && type.bits <= 32) {
-    // The equal lanes count as `otherwise`; flip those on each side that the mode treats
-    // differently.
+    // The equal lanes count as `otherwise`; flip each side that the mode treats differently.
     const bool otherwise = (o.mode & kEqual) != 0;
     LaneMask flipped = 0;
     if (((o.mode & kLess) != 0) != otherwise) flipped |= narrow_less(type, a, b);
     if (((o.mode & kGreater) != 0) != otherwise) flipped |= narrow_less(type, b, a);
     return otherwise ? ~flipped : flipped;
   }
-  if (type.is_float() && type.bits == 32 && !o.flush_subnormals)
+  if (type.is_float() && type.bits == 32 && !o.flush_subnormals) {
     return compare_singles(o.mode, a, b);
+  }
   LaneMask result = 0;
   for (const int lane : EachLane{step.lanes}) {
     const uint8_t found = type.is_float()
@@ -69,7 +69,7 @@ LaneMask compare(const Step& step, const Instruction& instruction, int shift = 0
 }
 
 LaneMask combine(const Step& step, const Instruction& instruction, LaneMask truth) {
-  const LaneMask other = step.predicate(instruction.sources[2]) ^ instruction.source_flip;
+  const LaneMask other = predicate_source(step, instruction, 2);
   const int combiner = instruction.options.mode >> kCombinerShift;
   return combiner == kOr ? truth | other : combiner == kAnd ? truth & other : truth ^ other;
 }
@@ -93,13 +93,13 @@ void run_set(const Step& step, const Instruction& instruction) {
   const LaneMask low = combine(step, instruction, compare(step, instruction));
   const LaneMask high = is_pair ? combine(step, instruction, compare(step, instruction, 16)) : 0;
   for (const int lane : EachLane{step.lanes}) {
-    step.rows[instruction.results[0]][lane] = (low >> lane & 1) * yes | (high >> lane & 1) * yes
-                                                                            << 16;
+    const uint64_t upper = (high >> lane & 1) * yes;
+    step.rows[instruction.results[0]][lane] = upper << 16 | (low >> lane & 1) * yes;
   }
 }
 
 void run_selp(const Step& step, const Instruction& instruction) {
-  const LaneMask first = step.predicate(instruction.sources[2]) ^ instruction.source_flip;
+  const LaneMask first = predicate_source(step, instruction, 2);
   const Row& a = step.rows[instruction.sources[0]];
   const Row& b = step.rows[instruction.sources[1]];
   Row& result = step.rows[instruction.results[0]];

@@ -61,7 +61,7 @@ void decode_call(Decoder& d) {
 }
 
 void decode_nanosleep(Decoder& d) {
-  d.instruction.run = [](const Step&, const Instruction&) {};
+  d.instruction.run = do_nothing;
   d.bind_sources(d.set_type("u32"));
 }
 

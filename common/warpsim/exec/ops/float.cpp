@@ -65,8 +65,8 @@ template <const auto& Operation>
   if (o.type.kind == Type::Kind::kHalfPair) {
     Options half = o;
     half.type = kHalf;
-    return general<Operation>(half, a, b, c) | general<Operation>(half, a >> 16, b >> 16, c >> 16)
-                                                   << 16;
+    const uint64_t upper = general<Operation>(half, a >> 16, b >> 16, c >> 16);
+    return upper << 16 | general<Operation>(half, a, b, c);
   }
   const double x = unpack_float(o.type, a, o.flush_subnormals);
   const double y = unpack_float(o.type, b, o.flush_subnormals);
@@ -77,6 +77,7 @@ template <const auto& Operation>
     if (!o.flush_subnormals || std::fabs(result) != FLT_MIN) return pack_float(o, result);
   }
   const double result = compute_in<Operation, double>(o.rounding, x, y, z);
+  // Of several NaNs, a GPU passes on b's, then c's, then a's. Division looks at a's first.
   constexpr bool kDivides = std::is_same_v<decltype(Operation), decltype((kDivide))>;
   return pack_float(o, propagate_nan(result, {kDivides ? x : y, y, z, x}));
 }
@@ -99,10 +100,6 @@ void take_type_and_flush(Decoder& d, std::string_view types) {
   d.set_type(types);
 }
 
-void take_rounding(Decoder& d) {
-  d.options.rounding = static_cast<Rounding>(d.take_one_of({"rn", "rz", "rm", "rp"}).value_or(0));
-}
-
 template <const auto& Operation>
 void bind_operation(Decoder& d, int source_count) {
   const Options& o = d.options;
@@ -114,7 +111,7 @@ void bind_operation(Decoder& d, int source_count) {
 template <const auto& Operation, int kSources>
 void decode_arithmetic(Decoder& d) {
   take_type_and_flush(d, kAllFloats);
-  take_rounding(d);
+  d.options.rounding = d.take_rounding();
   d.options.saturate = d.take("sat");
   bind_operation<Operation>(d, kSources);
 }
@@ -128,7 +125,7 @@ void decode_exact(Decoder& d) {
 void decode_div(Decoder& d) {
   take_type_and_flush(d, "f32 f64");
   if (d.take("approx")) return d.bind(lanewise<general<kDivideApproximately>>, 2);
-  if (!d.take("full")) take_rounding(d);
+  if (!d.take("full")) d.options.rounding = d.take_rounding();
   bind_operation<kDivide>(d, 2);
 }
 
@@ -136,7 +133,7 @@ template <const auto& Operation>
 void decode_root_or_reciprocal(Decoder& d) {
   take_type_and_flush(d, "f32 f64");
   if (!d.take("approx")) {
-    take_rounding(d);
+    d.options.rounding = d.take_rounding();
   } else if (d.options.type.bits == 64 && d.options.flush_subnormals) {
     return d.bind(lanewise<upper_word<Operation>>, 1);
   }

@@ -44,9 +44,8 @@ uint64_t multiply_add_wide(const Options& o, uint64_t a, uint64_t b, uint64_t c)
 uint64_t multiply_add_high(const Options& o, uint64_t a, uint64_t b, uint64_t c) {
   if (o.type.bits < 64) return (multiply_add_wide(o, a, b, 0) >> o.type.bits) + c;
   if (!o.type.is_signed()) return static_cast<uint64_t>(__uint128_t{a} * b >> 64) + c;
-  return static_cast<uint64_t>(__int128_t{static_cast<int64_t>(a)} * static_cast<int64_t>(b) >>
-                               64) +
-         c;
+  const __int128_t product = __int128_t{static_cast<int64_t>(a)} * static_cast<int64_t>(b);
+  return static_cast<uint64_t>(product >> 64) + c;
 }
 
 uint64_t multiply_add_24(const Options& o, uint64_t a, uint64_t b, uint64_t c) {

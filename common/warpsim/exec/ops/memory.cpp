@@ -21,11 +21,6 @@ void with_word(unsigned bytes, const Action& action) {
   action(uint8_t{});
 }
 
-WarpAccess resolve(const Step& step, const Instruction& instruction, AccessKind kind) {
-  return {step, instruction, step.rows[instruction.sources[0]], kind,
-          instruction.options.type.bytes() * instruction.elements};
-}
-
 // Tells the spin detector where this instruction looked and what it saw.
 void record_poll(const Step& step, const Instruction& instruction, const WarpAccess& access) {
   constexpr uint64_t kMixer = 0x9E3779B97F4A7C15;
@@ -38,7 +33,7 @@ void record_poll(const Step& step, const Instruction& instruction, const WarpAcc
 }
 
 void load(const Step& step, const Instruction& instruction) {
-  const WarpAccess access = resolve(step, instruction, AccessKind::kLoad);
+  const WarpAccess access(step, instruction, AccessKind::kLoad);
   access.announce();
   const Type type = instruction.options.type;
   const uint64_t sign = type.is_signed() ? type.sign_bit() : 0;
@@ -65,7 +60,7 @@ void load(const Step& step, const Instruction& instruction) {
   if (instruction.ordering != Ordering::kWeak) record_poll(step, instruction, access);
 }
 
-// A kernel's parameter named directly, which is the same for all lanes. The offset is absolute.
+// A kernel's parameter named directly, which is the same for all lanes.
 void load_parameter(const Step& step, const Instruction& instruction) {
   const Type type = instruction.options.type;
   const std::span<const std::byte> parameters = step.warp.machine.config.parameters;
@@ -80,7 +75,7 @@ void load_parameter(const Step& step, const Instruction& instruction) {
 }
 
 void store(const Step& step, const Instruction& instruction) {
-  const WarpAccess access = resolve(step, instruction, AccessKind::kStore);
+  const WarpAccess access(step, instruction, AccessKind::kStore);
   std::array<std::byte, kLargestAccess * kWarpSize> stored;
   with_word(instruction.options.type.bytes(), [&](auto zero) {
     using Word = decltype(zero);
@@ -164,9 +159,9 @@ uint64_t apply_atomic(const Options& o, uint64_t old, uint64_t b, uint64_t c, bo
 }
 
 void atomic(const Step& step, const Instruction& instruction) {
-  const WarpAccess access = resolve(step, instruction, AccessKind::kAtomic);
+  const WarpAccess access(step, instruction, AccessKind::kAtomic);
   const Options& o = instruction.options;
-  LaneMask changed = 0;
+  bool changed = false;
   with_word(o.type.bytes(), [&](auto zero) {
     using Word = decltype(zero);
     for (const int lane : EachLane{step.lanes}) {
@@ -178,13 +173,13 @@ void atomic(const Step& step, const Instruction& instruction) {
                          step.rows[instruction.sources[2]][lane],
                          (access.lanes_in(Space::kGlobal) & lane_bit(lane)) != 0);
         std::memcpy(memory, &updated, sizeof updated);
-        changed |= LaneMask{updated != old} << lane;
+        changed |= updated != old;
       }
       step.rows[instruction.results[0]][lane] = old;
     }
   });
-  access.announce(nullptr, changed);
-  if (changed != 0) {
+  access.announce();
+  if (changed) {
     ++step.warp.machine.progress;
   } else if (instruction.results[0] != kSinkRow) {
     record_poll(step, instruction, access);
@@ -273,7 +268,7 @@ void decode_fence(Decoder& d, Words scopes) {
 void decode_prefetch(Decoder& d) {
   d.take_space();
   d.require_one_of({"L1", "L2"});
-  d.instruction.run = [](const Step&, const Instruction&) {};
+  d.instruction.run = do_nothing;
   d.bind_address();
 }
 

@@ -1,4 +1,4 @@
-// Moves, special registers, and conversions between types and between address spaces.
+// Moves, and conversions between types and between address spaces.
 #include <algorithm>
 #include <cmath>
 
@@ -17,8 +17,7 @@ uint64_t move_plus(const Options&, uint64_t a, uint64_t offset) {
 }
 
 void move_predicate(const Step& step, const Instruction& instruction) {
-  step.set_predicate(instruction.results[0],
-                     step.predicate(instruction.sources[0]) ^ instruction.source_flip);
+  step.set_predicate(instruction.results[0], predicate_source(step, instruction, 0));
 }
 
 // Options::mode is the width of each part; parts that are absent are the zero row.
@@ -41,7 +40,7 @@ void unpack(const Step& step, const Instruction& instruction) {
 void read_clock(const Step& step, const Instruction& instruction) {
   const uint64_t ticks = ++step.warp.machine.steps * kTicksPerStep;
   ++step.warp.machine.progress;
-  for (const int lane : EachLane{step.lanes}) step.rows[instruction.results[0]][lane] = ticks;
+  step.broadcast(instruction.results[0], ticks);
 }
 
 // Binds `name` or `name+4`, moved by `shift`.
@@ -179,8 +178,7 @@ void decode_cvt(Decoder& d) {
   o.saturate = d.take("sat");
   o.flush_subnormals = d.take("ftz");
   const auto to_whole = d.take_one_of({"rni", "rzi", "rmi", "rpi"});
-  o.rounding = static_cast<Rounding>(
-      to_whole ? *to_whole : d.take_one_of({"rn", "rz", "rm", "rp"}).value_or(0));
+  o.rounding = to_whole ? static_cast<Rounding>(*to_whole) : d.take_rounding();
   Handler handler =
       o.saturate ? lanewise<integer_to_integer_saturating> : lanewise<integer_to_integer>;
   if (o.source_type.is_float() && to_float) {
@@ -199,52 +197,10 @@ constexpr Opcode kMoveOpcodes[] = {
     {"isspacep", decode_isspacep},
 };
 
-using Where = const ThreadPosition&;
-
-const LaunchConfig& config(Where where) {
-  return where.warp.machine.config;
-}
-
-constexpr std::pair<std::string_view, uint64_t (*)(Where)> kSpecialRegisters[] = {
-    {"%tid.x", [](Where w) -> uint64_t { return w.thread.x; }},
-    {"%tid.y", [](Where w) -> uint64_t { return w.thread.y; }},
-    {"%tid.z", [](Where w) -> uint64_t { return w.thread.z; }},
-    {"%ntid.x", [](Where w) -> uint64_t { return config(w).block.x; }},
-    {"%ntid.y", [](Where w) -> uint64_t { return config(w).block.y; }},
-    {"%ntid.z", [](Where w) -> uint64_t { return config(w).block.z; }},
-    {"%ctaid.x", [](Where w) -> uint64_t { return w.warp.block.position.x; }},
-    {"%ctaid.y", [](Where w) -> uint64_t { return w.warp.block.position.y; }},
-    {"%ctaid.z", [](Where w) -> uint64_t { return w.warp.block.position.z; }},
-    {"%nctaid.x", [](Where w) -> uint64_t { return config(w).grid.x; }},
-    {"%nctaid.y", [](Where w) -> uint64_t { return config(w).grid.y; }},
-    {"%nctaid.z", [](Where w) -> uint64_t { return config(w).grid.z; }},
-    {"%laneid", [](Where w) -> uint64_t { return w.lane; }},
-    {"%warpid", [](Where w) -> uint64_t { return w.warp.index; }},
-    {"%nwarpid", [](Where) -> uint64_t { return 1024 / kWarpSize; }},
-    {"%smid", [](Where w) { return w.warp.block.id.index % config(w).multiprocessors; }},
-    {"%nsmid", [](Where w) -> uint64_t { return config(w).multiprocessors; }},
-    {"%lanemask_eq", [](Where w) { return uint64_t{1} << w.lane; }},
-    {"%lanemask_lt", [](Where w) { return low_bits(w.lane); }},
-    {"%lanemask_le", [](Where w) { return low_bits(w.lane + 1); }},
-    {"%lanemask_ge", [](Where w) { return ~low_bits(w.lane); }},
-    {"%lanemask_gt", [](Where w) { return ~low_bits(w.lane + 1); }},
-    {"%dynamic_smem_size", [](Where w) -> uint64_t { return config(w).dynamic_shared_bytes; }},
-    // Where the driver tells cooperative groups about the grid's workspace.
-    {"%envreg1", [](Where w) { return config(w).grid_workspace >> 32; }},
-    {"%envreg2", [](Where w) { return config(w).grid_workspace; }},
-};
-
 }  // namespace
 
 std::span<const Opcode> move_opcodes() {
   return kMoveOpcodes;
-}
-
-SpecialRegister find_special_register(std::string_view name) {
-  for (const auto& [known, read] : kSpecialRegisters) {
-    if (known == name) return {read, name.starts_with("%tid") || name.starts_with("%lane")};
-  }
-  return {};
 }
 
 }  // namespace warpsim::exec

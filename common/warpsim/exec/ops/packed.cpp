@@ -28,9 +28,10 @@ constexpr uint8_t kSecondIsSigned = 0x10;
 constexpr uint8_t kAccumulates = 0x20;
 
 int64_t compute_part(uint8_t mode, int64_t a, int64_t b) {
-  const int64_t results[] = {
-      a + b,  a - b,  (a + b + (a + b >= 0)) >> 1, std::abs(a - b), std::min(a, b), std::max(a, b),
-      a == b, a != b, a<b, a <= b, a> b,           a >= b};
+  const int64_t average = (a + b + (a + b >= 0)) >> 1;  // A tie goes away from zero.
+  const int64_t results[] = {a + b,          a - b,          average,  std::abs(a - b),
+                             std::min(a, b), std::max(a, b), (a == b), (a != b),
+                             (a < b),        (a <= b),       (a > b),  (a >= b)};
   return results[mode % kSecondIsSigned];
 }
 

@@ -1,9 +1,15 @@
-// How far each approximate instruction may be from the exact value, according to the PTX ISA.
+// How far each approximate instruction may be from the exact value.
+//
+// The bounds are those in the notes on each instruction in the PTX ISA's sections "Floating-Point
+// Instructions" and "Half Precision Floating-Point Instructions". It gives those of div, rcp and
+// ex2.f32 in units in the last place; one unit counts here as a relative error of 2^-23. It gives
+// none in double precision: rsqrt.approx.f64 is held to the single-precision bound, and the two
+// .ftz.f64 forms, which read and write only 20 bits of the fraction, to 2^-19.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <limits>
 #include <string_view>
 
 #include "instruction_operands.cuh"
@@ -32,9 +38,10 @@ inline Promise promise(std::string_view form, FloatFormat f, double x, double y)
     return Promise{exact, size <= 2 ? std::exp2(-20.5) : size <= 100 ? std::exp2(-14.7) : INFINITY};
   };
   const bool is_half = f.bits == 16;
-  // rcp.approx.ftz.f64 and rsqrt.approx.ftz.f64 read and write only 20 bits of the fraction.
   const bool is_coarse = form.find("ftz.f64") != std::string_view::npos;
-  if (form.starts_with("div.approx") && std::fabs(y) > 0x1p126) return {x * (1 / y * 0), 0};
+  if (form.starts_with("div.approx") && std::fabs(y) > 0x1p126) {
+    return {x * std::copysign(0.0, y), 0};  // NaN if x is infinite.
+  }
   if (form.starts_with("div.approx") && y != 0 && std::fabs(y) < 0x1p-126) return {0, INFINITY};
   if (form.starts_with("div")) return relative(x / y, -22);
   if (form.starts_with("sqrt")) return relative(std::sqrt(x), -23);
