@@ -31,6 +31,11 @@ $(WORKER): $(call objects,$(wildcard common/worker/*.cpp common/worker/*.cu))
 LAB_NAMES := $(notdir $(patsubst %/lab.toml,%,$(wildcard labs/*/lab.toml)))
 JUDGES := $(LAB_NAMES:%=$(BUILD)/labs/%/judge)
 
+# The files under labs/ may hold somebody's answers, so whatever needs a skeleton takes these.
+FRESH_SKELETONS := $(patsubst solutions/%,$(BUILD)/skeletons/%,$(wildcard solutions/*/[0-9]*.cu))
+$(BUILD)/skeletons/%.cu: solutions/%.cu common/make/cut-skeleton
+	@mkdir -p $(@D) && common/make/cut-skeleton $< >$@
+
 # Every source in a lab's folder joins its judge, but for the one that belongs in the worker.
 baselines = $(wildcard labs/$(1)/baseline*.cpp)
 lab_objects = $(call objects,$(call baselines,$(1))) \
@@ -59,7 +64,7 @@ $(BUILD)/labs/$(1)/judge $(BUILD)/tests/$(1): $(call borrowed_objects,$(1))
 $(call test_program,$(1),$(wildcard labs/$(1)/tests/*.cpp) common/testing/lab_test.cpp,\
   $(call lab_objects,$(1)) $(RUNNER))
 $(BUILD)/tests/$(1): private LDLIBS += -ldl
-$(BUILD)/tests/$(1): | $(BUILD)/labs/$(1)/judge
+$(BUILD)/tests/$(1): | $(BUILD)/labs/$(1)/judge $(FRESH_SKELETONS)
 endef
 
 $(BUILD)/labs/%.so: private LDFLAGS += -shared $(CUDA_LDFLAGS) -Wl,--as-needed

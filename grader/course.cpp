@@ -7,6 +7,7 @@
 #include <set>
 
 #include "reports/student_report.hpp"
+#include "runner/text.hpp"
 
 namespace warpbook::grader {
 namespace {

@@ -1,16 +1,13 @@
-// Marking has two passes. warpsim's uses every core. The GPU's comes after it, and compiles a batch
-// on every core before it times them one by one, so that nothing of ours runs beside a timing.
 #include "grading.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <mutex>
 #include <random>
 
 #include "course.hpp"
-#include "marking/progress.hpp"
-#include "marking/slurm.hpp"
+#include "marking/checkout.hpp"
+#include "passes.hpp"
 #include "reports/publish.hpp"
 #include "reports/student_report.hpp"
 #include "runner/backend.hpp"
@@ -87,13 +84,16 @@ void warn_of_stray_labs(const Course& course) {
   }
 }
 
-void build_judges(const fs::path& root, const std::vector<Job>& jobs) {
-  std::vector<std::string> targets = labs_of(jobs);
-  for (std::string& target : targets) target = fmt::format("build/labs/{}/judge", target);
-  if (!targets.empty()) make(root, targets);
-  for (const std::string& target : targets) {
-    if (!fs::exists(root / target)) throw InputError((root / target).string() + " is missing.");
+// Returns the labs that the jobs belong to.
+std::vector<std::string> build_judges(const fs::path& root, const std::vector<Job>& jobs) {
+  std::vector<std::string> labs = labs_of(jobs);
+  std::vector<std::string> judges;
+  for (const std::string& lab : labs) judges.push_back(judge_of(lab));
+  if (!judges.empty()) make(root, judges);
+  for (const std::string& judge : judges) {
+    if (!fs::exists(root / judge)) throw InputError((root / judge).string() + " is missing.");
   }
+  return labs;
 }
 
 Backend choose_course_backend(const GradingOptions& options, const Settings& settings) {
@@ -112,118 +112,16 @@ std::string assignment_name(const Course& course, const Settings& settings) {
                                      : settings.assignment;
 }
 
-// Marks one class, and writes each student's files.
-class Grading {
- public:
-  Grading(const fs::path& root, const GradingOptions& options, const Course& course,
-          const OutputFolder& out, const TextStore& store, const Conditions& conditions)
-      : root_(root),
-        options_(options),
-        course_(course),
-        out_(out),
-        store_(store),
-        marker_(root, labs_of(course.jobs()), store, conditions, out.state() / "verdicts") {}
-
-  void run_on_slurm(const Sandbox& sandbox) const {
-    make(root_, {"build/bin/grade-task"});
-    const std::vector<Job> jobs = unsettled("Slurm", course_.jobs());
-    if (mark_on_slurm(root_, out_.state(), sandbox, marker_, jobs)) return;
-    throw InputError(fmt::format(
-        "Slurm did not finish. Its logs are in {}. Run this again to mark what is left.",
-        out_.state().string()));
+std::vector<StudentGrade> publish_each(const Course& course, const Course::Recall& recall,
+                                       const OutputFolder& out, const GradingOptions& options) {
+  std::vector<StudentGrade> grades;
+  for (size_t i = 0; i < course.size(); ++i) {
+    StudentGrade grade = course.grade(i, recall);
+    if (!options.results_file.empty()) write_file(options.results_file, results_json(grade));
+    grades.push_back(publish_student(out, std::move(grade)));
   }
-
-  void run_on_warpsim() const {
-    const std::vector<Job> jobs = unsettled("Marking", course_.jobs());
-    if (jobs.empty()) return;
-    publish_lone_student();
-    marker_.require_compiler(jobs.front());
-    Progress progress("Marking", jobs.size());
-    const auto mark = [&](size_t index) {
-      marker_.mark(jobs[index]);
-      progress.advance();
-      publish_lone_student();
-    };
-    for_each_in_parallel(jobs.size(), mark, options_.jobs);
-  }
-
-  void run_on_gpu() {
-    const std::vector<Job> jobs = unsettled("Timing", course_.gpu_jobs(recall_));
-    Progress progress("Timing", jobs.size());
-    for (size_t first = 0; first < jobs.size(); first += options_.jobs) {
-      const size_t count = std::min<size_t>(options_.jobs, jobs.size() - first);
-      const std::vector<Job> batch = with_references({&jobs[first], count});
-      const std::vector<TemporaryFolder> work(batch.size());
-      const auto compile = [&](size_t i) { marker_.compile(batch[i], work[i].path()); };
-      for_each_in_parallel(batch.size(), compile, options_.jobs);
-      for (size_t i = 0; i < batch.size(); ++i) {
-        if (i < batch.size() - count) {
-          references_[{batch[i].lab, batch[i].exercise}] =
-              marker_.examine(batch[i], work[i].path());
-          continue;
-        }
-        marker_.record(batch[i], time_beside_reference(batch[i], work[i].path()));
-        progress.advance();
-        publish_lone_student();
-      }
-    }
-  }
-
-  std::vector<StudentGrade> publish_students() const {
-    std::vector<StudentGrade> grades;
-    for (size_t i = 0; i < course_.size(); ++i) {
-      StudentGrade grade = course_.grade(i, recall_);
-      if (!options_.results_file.empty()) write_file(options_.results_file, results_json(grade));
-      grades.push_back(publish_student(out_, std::move(grade)));
-    }
-    return grades;
-  }
-
- private:
-  std::vector<Job> unsettled(const char* activity, std::vector<Job> jobs) const {
-    const size_t all = jobs.size();
-    const size_t done =
-        std::erase_if(jobs, [&](const Job& job) { return marker_.is_settled(job); });
-    if (done > 0) fmt::print(stderr, "{}: {} of {} done already\n", activity, done, all);
-    return jobs;
-  }
-
-  // An autograder may be stopped at any moment, so a lone student's files are kept up to date.
-  void publish_lone_student() const {
-    const std::lock_guard lock(publishing_);
-    if (course_.size() == 1) publish_students();
-  }
-
-  // The jobs, after one for each reference solution that this run has yet to time. Times from an
-  // earlier run would not do: the GPU may have changed its pace.
-  std::vector<Job> with_references(std::span<const Job> jobs) {
-    std::vector<Job> all;
-    for (Job job : jobs) {
-      if (!references_.try_emplace({job.lab, job.exercise}).second) continue;
-      job.source_id = store_.add(read_text(root_ / "solutions" / job.lab / (job.exercise + ".cu")));
-      all.push_back(job);
-    }
-    all.insert(all.end(), jobs.begin(), jobs.end());
-    return all;
-  }
-
-  Result time_beside_reference(const Job& job, const fs::path& work) const {
-    const Verdict& reference = references_.at({job.lab, job.exercise});
-    if (reference.parts.correct) return {marker_.examine(job, work), reference};
-    return {needs_review("The reference solution fails on this GPU: " + reference.summary,
-                         "With --backend sim, the grader marks without it.")};
-  }
-
-  const fs::path& root_;
-  const GradingOptions& options_;
-  const Course& course_;
-  const OutputFolder& out_;
-  const TextStore& store_;
-  Marker marker_;
-  Course::Recall recall_ = [this](const Job& job) { return marker_.recall(job); };
-  std::map<std::pair<std::string, std::string>, Verdict> references_;  // By lab and exercise.
-  mutable std::mutex publishing_;
-};
+  return grades;
+}
 
 }  // namespace
 
@@ -247,15 +145,23 @@ void run_grader(const fs::path& root, const GradingOptions& options) {
   fmt::print(stderr, "{}. Submissions: {}. Seed: {}.\n{}\n", assignment, course.size(),
              *settings.seed, conditions);
 
-  build_judges(root, course.jobs());
-  Grading grading(root, options, course, out, store, {sandbox, backend.description});
+  const Marker marker(root, build_judges(root, course.jobs()), store,
+                      {sandbox, backend.description}, out.state() / "verdicts");
+  const Course::Recall recall = [&](const Job& job) { return marker.recall(job); };
+  const auto publish_students = [&] { return publish_each(course, recall, out, options); };
+  // An autograder may be stopped at any moment, so a lone student's files are kept up to date.
+  const auto publish_if_alone = [&] {
+    if (course.size() == 1) publish_students();
+  };
+
+  Passes passes(root, marker, store, options.jobs, publish_if_alone);
   if (options.use_slurm) {
-    grading.run_on_slurm(sandbox);
+    passes.run_on_slurm(course.jobs(), sandbox, out.state());
   } else {
-    grading.run_on_warpsim();
+    passes.run_on_warpsim(course.jobs());
   }
-  if (backend.has_gpu()) grading.run_on_gpu();
-  publish_class(out, grading.publish_students(), {assignment, conditions, worksheet});
+  if (backend.has_gpu()) passes.run_on_gpu(course.gpu_jobs(recall));
+  publish_class(out, publish_students(), {assignment, conditions, worksheet});
   if (settings.labs.empty()) warn_of_stray_labs(course);
 }
 

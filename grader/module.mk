@@ -9,8 +9,7 @@ $(BUILD)/obj/grader/%.o: OPTIMIZE := -O0
 $(BUILD)/obj/grader/%.o: CPPFLAGS += -Igrader
 
 # A lab's author needs the marking, for the known mistakes, without the rest or its libarchive.
-MARKING_SOURCES := $(wildcard grader/marking/*.cpp grader/storage/*.cpp) grader/toml_table.cpp \
-                   grader/mistakes/collection.cpp
+MARKING_SOURCES := $(wildcard grader/marking/*.cpp grader/storage/*.cpp) grader/mistakes/collection.cpp
 GRADER_OBJECTS := $(call joined,$(filter-out %main.cpp $(MARKING_SOURCES),\
                     $(wildcard grader/*.cpp grader/intake/*.cpp grader/reports/*.cpp)))
 $(MARKING): $(call joined,$(MARKING_SOURCES))
@@ -18,7 +17,8 @@ $(BUILD)/lib/libgrader.a: $(GRADER_OBJECTS)
 $(GRADER_OBJECTS) $(call objects,grader/tests/fixtures.cpp): | $(call needs,grade)
 
 $(GRADER) $(GRADER)-task: private LDLIBS += -larchive -lfmt -ldl
-$(GRADER): $(call objects,grader/main.cpp) $(GRADER_LIBRARIES) | $(WARDEN) $(call needs,grade)
+$(GRADER): $(call objects,grader/main.cpp) $(GRADER_LIBRARIES) | $(WARDEN) $(FRESH_SKELETONS) \
+                                                                 $(call needs,grade)
 	$(link)
 $(GRADER)-task: $(call objects,grader/task_main.cpp) $(GRADER_LIBRARIES)
 	$(link)

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "intake/answers.hpp"
-#include "toml_table.hpp"
+#include "system/toml_table.hpp"
 
 namespace warpbook::grader {
 namespace {
@@ -30,14 +30,14 @@ std::map<std::string, double> read_points(const TomlTable& table, const std::vec
   }
   table.allow_only(exercises);
   std::map<std::string, double> points;
-  for (const std::string& name : table.keys()) points[name] = *table.number(name, 0, 1000);
+  for (const std::string& name : table.keys()) points[name] = *table.number(name, 0, kMostPoints);
   return points;
 }
 
 void read_limits(const TomlTable& table, Settings& settings) {
   table.allow_only({"seconds", "memory_mib", "processes", "disk_mib", "archive_mib"});
   Quota& quota = settings.quota;
-  quota.seconds = table.integer("seconds", 1, 600);
+  quota.seconds = table.integer("seconds", 1, 600).value_or(quota.seconds);
   quota.memory_mib = table.integer("memory_mib", 512, kMostMebibytes).value_or(quota.memory_mib);
   quota.processes = table.integer("processes", 64, 1 << 16).value_or(quota.processes);
   quota.disk_mib = table.integer("disk_mib", 64, kMostMebibytes).value_or(quota.disk_mib);

@@ -39,8 +39,8 @@ nlohmann::json measure_lab(const Lab& lab) {
   const TemporaryFolder scratch;
   const fs::path rows = scratch.path() / "rows.json";
   const Ending ending =
-      run_process({.arguments = {top_folder() / "build/labs" / lab.name / "judge", "bench",
-                                 "--solution=1", "--backend=gpu", "--output", rows},
+      run_process({.arguments = {top_folder() / judge_of(lab.name), "bench", "--solution=1",
+                                 "--backend=gpu", "--output", rows},
                    .on_terminal = true});
   if (!ending.succeeded()) throw InputError(lab.name + " failed, so the figures are unchanged");
   return nlohmann::json::parse(read_text(rows));

@@ -71,11 +71,9 @@ int ncu_command(const Invocation& invocation) {
                                   [](const Step& step) { return step.is_showpiece(); });
   if (shown != steps.end()) steps = {*shown};
   // Locking the clocks would disturb everyone else on a shared machine.
-  return run_under(
-             {"ncu", "--set=basic", "--section=MemoryWorkloadAnalysis", "--clock-control=none"},
-             invocation, exercise, steps)
-             ? 0
-             : 1;
+  const std::vector<std::string> ncu{"ncu", "--set=basic", "--section=MemoryWorkloadAnalysis",
+                                     "--clock-control=none"};
+  return run_under(ncu, invocation, exercise, steps) ? 0 : 1;
 }
 
 int gdb_command(const Invocation& invocation) {
@@ -85,11 +83,9 @@ int gdb_command(const Invocation& invocation) {
   const Exercise& exercise = invocation.current();
   debugging.options.debug = true;
   debugging.options.work = work_folder(invocation.lab, exercise, invocation.options) / "debug";
-  return run_under({"cuda-gdb", "--quiet", "-ex", "set cuda break_on_launch application", "-ex",
-                    "run", "--args"},
-                   debugging, exercise, gpu_steps(invocation, exercise))
-             ? 0
-             : 1;
+  const std::vector<std::string> gdb{
+      "cuda-gdb", "--quiet", "-ex", "set cuda break_on_launch application", "-ex", "run", "--args"};
+  return run_under(gdb, debugging, exercise, gpu_steps(invocation, exercise)) ? 0 : 1;
 }
 
 }  // namespace warpbook

@@ -6,6 +6,8 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <cstdio>
+#include <functional>
+#include <map>
 #include <random>
 
 #include "judge/commands.hpp"
@@ -21,19 +23,45 @@ struct Arguments {
   bool solution = false;
   bool own = false;
   bool force = false;
-  double seconds_per_call = Options().seconds_per_call;
+  double seconds_per_call = kSecondsPerCall;
   std::vector<std::string> sandbox;
 };
+
+// The grader gives these two. All others come from make.
+bool is_for_marks(std::string_view command) {
+  return command == "mark" || command == "build";
+}
+
+using Action = std::function<int(const Invocation&)>;
+
+// Refers to `given`, which need not have been filled in yet.
+std::map<std::string, Action> commands(const Arguments& given) {
+  const auto convert = [&given](Converter LabCases::*way) {
+    return [&given, way](const Invocation& it) {
+      return convert_command(it, it.cases.*way, given.output, given.force);
+    };
+  };
+  return {{"run", run_command},
+          {"watch", watch_command},
+          {"build", build_command},
+          {"mark", mark_command},
+          {"hint", hint_command},
+          {"profile", profile_command},
+          {"compress", convert(&LabCases::compress)},
+          {"decompress", convert(&LabCases::decompress)},
+          {"plots", [&](const Invocation& it) { return plots_command(it, given.output); }},
+          {"sanitize", [&](const Invocation& it) { return sanitize_command(it, given.check); }},
+          {"bench", [&](const Invocation& it) { return bench_command(it, given.output); }},
+          {"ncu", ncu_command},
+          {"gdb", gdb_command}};
+}
 
 void declare(CLI::App& app, Arguments& to, bool from_make) {
   const auto add = [&](const char* flag, auto& variable, const char* make_name, const char* help) {
     CLI::Option* option = app.add_option(flag, variable, help);
     if (from_make) option->envname(make_name);
   };
-  app.add_option("command", to.command)
-      ->required()
-      ->check(CLI::IsMember({"run", "watch", "build", "mark", "hint", "profile", "compress",
-                             "decompress", "plots", "sanitize", "ncu", "gdb", "bench"}));
+  app.add_option("command", to.command)->required()->check(CLI::IsMember(commands(to)));
   add("--exercise", to.exercise, "EX", "One exercise, by number or name");
   add("--solution", to.solution, "SOLUTION", "1 to use the reference solutions");
   add("--own", to.own, "OWN", "1 to link with your own earlier exercises");
@@ -71,15 +99,14 @@ Options to_options(const Arguments& arguments) {
   if (!arguments.n.empty()) options.n = whole_number("N", arguments.n);
   options.solution = arguments.solution;
   if (arguments.own) options.linked = Linked::kOwn;
-  if (arguments.command == "mark" || arguments.command == "build")
-    options.linked = Linked::kReference;
+  if (is_for_marks(arguments.command)) options.linked = Linked::kReference;
   options.linked_work = arguments.linked_work;
   options.source = arguments.source;
   options.work = arguments.work;
   options.case_name = arguments.case_name;
   options.input = arguments.input;
   options.seconds_per_call = arguments.seconds_per_call;
-  options.audits_times = arguments.command == "mark";
+  options.audits_times = is_for_marks(arguments.command);
   options.sandbox = arguments.sandbox;
   return options;
 }
@@ -88,20 +115,7 @@ int dispatch(const Arguments& arguments) {
   const LabCases cases = lab_cases();
   const Invocation invocation{load_lab(top_folder(), cases.lab), cases, to_options(arguments),
                               arguments.exercise};
-  const std::string& command = arguments.command;
-  if (command == "run") return run_command(invocation);
-  if (command == "build") return build_command(invocation);
-  if (command == "watch") return watch_command(invocation);
-  if (command == "mark") return mark_command(invocation);
-  if (command == "hint") return hint_command(invocation);
-  if (command == "profile") return profile_command(invocation);
-  if (command == "plots") return plots_command(invocation, arguments.output);
-  if (command == "sanitize") return sanitize_command(invocation, arguments.check);
-  if (command == "bench") return bench_command(invocation, arguments.output);
-  if (command == "ncu") return ncu_command(invocation);
-  if (command == "gdb") return gdb_command(invocation);
-  return convert_command(invocation, command == "compress" ? cases.compress : cases.decompress,
-                         arguments.output, arguments.force);
+  return commands(arguments).at(arguments.command)(invocation);
 }
 
 }  // namespace
@@ -116,9 +130,7 @@ int main(int argc, char** argv) try {
   CLI::App app("Checks the exercises of one Warpbook lab.");
   warpbook::Arguments arguments;
   // A mark must not depend on what happens to be in the instructor's environment.
-  const std::string_view command = argc < 2 ? "" : argv[1];
-  const bool from_make = command != "mark" && command != "build";
-  warpbook::declare(app, arguments, from_make);
+  warpbook::declare(app, arguments, /*from_make=*/argc < 2 || !warpbook::is_for_marks(argv[1]));
   CLI11_PARSE(app, argc, argv);
   return warpbook::dispatch(arguments);
 } catch (const std::exception& error) {

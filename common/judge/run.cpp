@@ -66,14 +66,14 @@ int run_command(const Invocation& invocation) {
   for_each_in_parallel(chosen.size(),
                        [&](size_t i) { examinations[chosen.size() - 1 - i].run_on_warpsim(); });
 
-  const bool is_replay = options.n || !options.case_name.empty();
   std::vector<Row> rows;
   for (size_t i = 0; i < chosen.size(); ++i) {
     examinations[i].run_on_gpu();
     rows.push_back({chosen[i], examinations[i].verdict()});
-    if (!is_replay) progress[i].record(rows.back().verdict);
+    if (!options.is_replay()) progress[i].record(rows.back().verdict);
   }
-  fmt::print("{}", format_results(rows, invocation.exercise.empty() && !is_replay, wants_colour()));
+  fmt::print("{}", format_results(rows, invocation.exercise.empty() && !options.is_replay(),
+                                  wants_colour()));
   return std::any_of(rows.begin(), rows.end(), [](const Row& row) {
     return row.verdict.status == Status::kFailed || row.verdict.status == Status::kNeedsReview;
   });

@@ -42,8 +42,8 @@ std::string highlighted(std::string_view code) {
 }
 
 const char* style_of(const Note& note) {
-  if (note.verdict == Verdict::kNeutral) return "neutral";
-  return note.verdict == Verdict::kGood ? "good" : "costly";
+  if (note.rating == Rating::kNeutral) return "neutral";
+  return note.rating == Rating::kGood ? "good" : "costly";
 }
 
 std::string words(const Note& note) {
@@ -69,7 +69,7 @@ std::string row_html(const Line& line, std::size_t file, const Listing& listing)
 }
 
 // The subject's file is shown whole, and headers only where they ran. A picture starts open if it
-// is the first with its verdict for its kind of access, which keeps the page short.
+// is the first with its rating for its kind of access, which keeps the page short.
 std::string file_html(std::size_t index, const Listing& listing) {
   const SourceFile& file = listing.files[index];
   std::vector<const Line*> lines;
@@ -78,11 +78,11 @@ std::string file_html(std::size_t index, const Listing& listing) {
       "<h2>{}</h2><p class='dim'>The left column is each line's share of the instructions run.</p>"
       "<div class='source'>\n",
       escape_markup(file.name));
-  std::set<std::pair<std::string, Verdict>> drawn;
+  std::set<std::pair<std::string, Rating>> drawn;
   for (const Line* line : index == 0 ? lines : excerpt(file)) {
     html += row_html(*line, index, listing);
     for (const Note& note : line_notes(*line)) {
-      html += note_html(note, *line, drawn.emplace(note.access, note.verdict).second);
+      html += note_html(note, *line, drawn.emplace(note.access, note.rating).second);
     }
   }
   return html + "</div>\n";

@@ -1,14 +1,15 @@
 #include "profile/listing.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <nlohmann/json.hpp>
-#include <stdexcept>
+#include <sstream>
+
+#include "runner/text.hpp"
+#include "system/files.hpp"
 
 namespace warpbook::profile {
 namespace {
 
-namespace fs = std::filesystem;
 using nlohmann::json;
 
 // Text from a user's file must not be able to steer the terminal.
@@ -25,13 +26,9 @@ std::string printable(const std::string& text) {
 }
 
 SourceFile read_source(const fs::path& path) {
-  std::ifstream stream(path);
-  if (!stream || !fs::is_regular_file(path)) {
-    throw std::runtime_error("cannot read " + path.string());
-  }
+  std::istringstream stream(saved_text(read_text(path)));
   SourceFile file{printable(path.filename().string()), {}};
   for (std::string text; std::getline(stream, text);) {
-    if (file.lines.empty() && text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
     file.lines.push_back({static_cast<int>(file.lines.size()) + 1, printable(text), {}, {}});
   }
   return file;

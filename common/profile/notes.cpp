@@ -17,9 +17,9 @@ double ratio(std::uint64_t a, std::uint64_t b) {
   return b == 0 ? 0 : static_cast<double>(a) / static_cast<double>(b);
 }
 
-Verdict judge(std::uint64_t cost, std::uint64_t ideal) {
-  if (ratio(cost, ideal) <= kGoodRatio) return Verdict::kGood;
-  return ratio(cost, ideal) < kCostlyRatio ? Verdict::kNeutral : Verdict::kCostly;
+Rating rate(std::uint64_t cost, std::uint64_t ideal) {
+  if (ratio(cost, ideal) <= kGoodRatio) return Rating::kGood;
+  return ratio(cost, ideal) < kCostlyRatio ? Rating::kNeutral : Rating::kCostly;
 }
 
 // At most one decimal: "4" and "4.5".
@@ -60,12 +60,12 @@ void note_requests(Notes& notes, const Counts& counts, const RequestKind& kind,
   const std::uint64_t ideal = counts[fmt::format("{}_ideal_{}s", access, kind.unit)];
   const std::string each = average(cost, requests);
   const std::string least = average(ideal, requests);
-  Note note{each == least ? Verdict::kGood : judge(cost, ideal),
+  Note note{each == least ? Rating::kGood : rate(cost, ideal),
             fmt::format("{} {}", kind.space, operation),
             fmt::format("{} {}{} per request", each, kind.unit, each == "1" ? "" : "s"), access};
-  note.text += note.verdict == Verdict::kGood ? fmt::format(", {}", kind.when_good)
-                                              : fmt::format("; {} would do", least);
-  if (note.verdict == Verdict::kCostly) note.advice = kind.advice;
+  note.text += note.rating == Rating::kGood ? fmt::format(", {}", kind.when_good)
+                                            : fmt::format("; {} would do", least);
+  if (note.rating == Rating::kCostly) note.advice = kind.advice;
   note.waste = cost - ideal;
   notes.push_back(note);
 }
@@ -74,12 +74,12 @@ void note_constant_loads(Notes& notes, const Counts& counts) {
   const std::uint64_t requests = counts["constant_load_requests"];
   if (requests == 0) return;
   const std::uint64_t replays = counts["constant_replays"];
-  Note note{judge(requests + replays, requests), "constant load",
+  Note note{rate(requests + replays, requests), "constant load",
             "1 address per request, a broadcast", "constant_load"};
-  if (note.verdict != Verdict::kGood) {
+  if (note.rating != Rating::kGood) {
     note.text = average(requests + replays, requests) + " addresses per request; 1 would do";
   }
-  if (note.verdict == Verdict::kCostly) {
+  if (note.rating == Rating::kCostly) {
     note.advice =
         "Constant memory serves one address at a time. Use it for values that all lanes of a warp "
         "read together, and global or shared memory for the rest.";
@@ -90,14 +90,14 @@ void note_constant_loads(Notes& notes, const Counts& counts) {
 
 void note_count(Notes& notes, const std::string& topic, std::uint64_t count,
                 const std::string& noun) {
-  if (count > 0) notes.push_back({Verdict::kNeutral, topic, counted(count, noun)});
+  if (count > 0) notes.push_back({Rating::kNeutral, topic, counted(count, noun)});
 }
 
 void note_divergence(Notes& notes, const Counts& counts) {
   // Every bounds check splits the one warp at the end of the data.
   constexpr double kWorthTelling = 0.05;
   if (ratio(counts["divergent_branches"], counts["branches"]) < kWorthTelling) return;
-  notes.push_back({Verdict::kNeutral, "divergence",
+  notes.push_back({Rating::kNeutral, "divergence",
                    fmt::format("the warp splits at {:.0f}% of {}",
                                100 * ratio(counts["divergent_branches"], counts["branches"]),
                                counted(counts["branches"], "branch", "es"))});
@@ -106,14 +106,14 @@ void note_divergence(Notes& notes, const Counts& counts) {
 Note traffic_note(const Counts& total, std::uint64_t least_bytes) {
   const std::uint64_t loaded = total["global_load_sectors"] * kSectorBytes;
   const std::uint64_t stored = total["global_store_sectors"] * kSectorBytes;
-  Note note{Verdict::kNeutral, "global memory",
+  Note note{Rating::kNeutral, "global memory",
             fmt::format("{} moved ({} loaded, {} stored)", bytes(loaded + stored), bytes(loaded),
                         bytes(stored))};
   if (least_bytes > 0) {
     note.text += fmt::format(", {:.2f} times the {} needed", ratio(loaded + stored, least_bytes),
                              bytes(least_bytes));
     // Less than is needed means that part of the work went elsewhere, or was not done.
-    if (loaded + stored >= least_bytes) note.verdict = judge(loaded + stored, least_bytes);
+    if (loaded + stored >= least_bytes) note.rating = rate(loaded + stored, least_bytes);
   }
   return note;
 }
@@ -123,7 +123,7 @@ void note_shared_total(Notes& notes, const Counts& total) {
   const std::uint64_t ideal =
       total["shared_load_ideal_wavefronts"] + total["shared_store_ideal_wavefronts"];
   if (cost == 0) return;
-  notes.push_back({judge(cost, ideal), "shared memory",
+  notes.push_back({rate(cost, ideal), "shared memory",
                    fmt::format("{}, {:.0f}% of them caused by bank conflicts",
                                counted(cost, "wavefront"), 100 * ratio(cost - ideal, cost))});
 }
@@ -155,19 +155,19 @@ Notes line_notes(const Line& line) {
 
 Notes summary_notes(const Listing& listing, std::uint64_t least_bytes) {
   const Counts& total = listing.total;
-  if (listing.kernels.empty()) return {{Verdict::kNeutral, "kernels", "none was launched"}};
+  if (listing.kernels.empty()) return {{Rating::kNeutral, "kernels", "none was launched"}};
   Notes notes{traffic_note(total, least_bytes)};
   note_shared_total(notes, total);
   note_constant_loads(notes, total);
   note_count(notes, "atomics", total["global_atomics"] + total["shared_atomics"], "operation");
-  notes.push_back({Verdict::kNeutral, "instructions",
+  notes.push_back({Rating::kNeutral, "instructions",
                    fmt::format("{}, with {} of 32 lanes active on average",
                                counted(total["warp_instructions"], "warp instruction"),
                                average(total["lane_instructions"], total["warp_instructions"]))});
   const std::uint64_t up = listing.host["host_to_device_bytes"];
   const std::uint64_t down = listing.host["device_to_host_bytes"];
   if (up + down > 0) {
-    notes.push_back({Verdict::kNeutral, "copies",
+    notes.push_back({Rating::kNeutral, "copies",
                      fmt::format("{} to the device, {} to the host", bytes(up), bytes(down))});
   }
   return notes;
@@ -179,7 +179,7 @@ std::vector<Hotspot> hotspots(const Listing& listing) {
   for (std::size_t file = 0; file < listing.files.size(); ++file) {
     for (const Line& line : listing.files[file].lines) {
       for (const Note& note : line_notes(line)) {
-        if (note.verdict == Verdict::kCostly) found.push_back({file, line.number, note});
+        if (note.rating == Rating::kCostly) found.push_back({file, line.number, note});
       }
     }
   }

@@ -9,10 +9,10 @@
 
 namespace warpbook::profile {
 
-enum class Verdict { kGood, kNeutral, kCostly };
+enum class Rating { kGood, kNeutral, kCostly };
 
 struct Note {
-  Verdict verdict = Verdict::kNeutral;
+  Rating rating = Rating::kNeutral;
   std::string topic;        // "global load"
   std::string text;         // "32 sectors per request; 4 would do"
   std::string access{};     // the key of the line's sample that shows it, if there can be one

@@ -16,7 +16,7 @@ struct Subject {
 };
 
 // The annotated source for a terminal, without colours. Launches of one kernel are added up.
-// Throws std::runtime_error if `subject.source` cannot be read.
+// Throws InputError if `subject.source` cannot be read.
 std::string render_text(const nlohmann::json& report, const Subject& subject);
 
 // The same as one HTML page that needs no other file. If the report was made with WARPSIM_TRACE=1,

@@ -19,12 +19,12 @@ a { color: inherit }
 code, pre, .row { font: 13px/1.55 var(--mono) }
 pre { overflow-x: auto; padding: .6rem; background: var(--panel); border-left: 3px solid var(--costly) }
 .dim, figcaption, dd, .row i { color: var(--dim) }
-.good { --verdict: var(--good) } .costly { --verdict: var(--costly) } .neutral { --verdict: var(--dim) }
-.topic { color: var(--verdict); font-weight: 600 }
+.good { --rating: var(--good) } .costly { --rating: var(--costly) } .neutral { --rating: var(--dim) }
+.topic { color: var(--rating); font-weight: 600 }
 .good > .topic::before { content: "\2713\a0" } .costly > .topic::before { content: "\25b2\a0" }
 .cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(14rem, 1fr)); gap: .6rem;
   margin-top: 1rem }
-.cards > div { padding: .5rem .8rem; background: var(--panel); border-top: 3px solid var(--verdict) }
+.cards > div { padding: .5rem .8rem; background: var(--panel); border-top: 3px solid var(--rating) }
 .cards .topic { display: block }
 .note .topic::after, li .topic::after { content: ":" }
 li { margin: .3rem 0 }
@@ -37,7 +37,7 @@ li { margin: .3rem 0 }
 .row code { white-space: pre-wrap; overflow-wrap: anywhere }
 .row b { color: var(--keyword); font-weight: normal } .row i { font-style: normal }
 .note { margin: .2rem .8rem .3rem 6.6rem; padding: .15rem .6rem; font-size: 13.5px;
-  background: var(--panel); border-left: 3px solid var(--verdict) }
+  background: var(--panel); border-left: 3px solid var(--rating) }
 summary { cursor: pointer; list-style: none }
 summary::after { content: "show the lanes"; float: right; color: var(--dim); text-decoration: underline }
 [open] > summary::after { content: "hide" }

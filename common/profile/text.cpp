@@ -12,7 +12,7 @@ namespace warpbook::profile {
 namespace {
 
 const char* mark(const Note& note) {
-  return note.verdict == Verdict::kCostly ? "!!" : note.verdict == Verdict::kGood ? "ok" : "--";
+  return note.rating == Rating::kCostly ? "!!" : note.rating == Rating::kGood ? "ok" : "--";
 }
 
 std::string wrapped(const std::string& sentences, const std::string& indent) {

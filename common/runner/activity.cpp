@@ -38,7 +38,7 @@ Activity parse_activity(std::string report, const std::string& source,
   for (const nlohmann::json& finding : json.at("findings")) {
     activity.findings.push_back({finding.at("kind"), finding.value("file", ""),
                                  finding.value("line", 0),
-                                 replace_all(finding.at("text"), folder, "")});
+                                 replace_all(finding.at("text").get<std::string>(), folder, "")});
     if (is_in_linked_file(finding)) blame_the_call(activity.findings.back());
   }
   add_numbers(activity.totals, json.at("host"));

@@ -22,6 +22,14 @@ std::string headline(const Finding& finding) {
                            : fmt::format("{} at line {}", finding.kind, finding.line);
 }
 
+std::string list_findings(const std::vector<Finding>& findings) {
+  const size_t shown = std::min(findings.size(), kShownFindings);
+  std::string text;
+  for (size_t i = 0; i < shown; ++i) text += indented(findings[i].text);
+  if (shown < findings.size()) text += fmt::format("  (and {} more)\n", findings.size() - shown);
+  return text;
+}
+
 // A kernel that was compiled to nothing launches without any error.
 bool launched_in_vain(const StepResult& result) {
   if (result.calls.empty() || result.n == 0 || !result.findings.empty()) return false;
@@ -105,8 +113,9 @@ void Examination::run_side(bool on_gpu) {
 
 void Examination::record(const Step& step, const StepResult& result, const Launch& launch) {
   for (const Finding& finding : result.findings) {
-    if (finding.kind == "unsupported")
-      throw std::runtime_error("warpsim cannot run this\n" + finding.text);
+    if (finding.kind == "unsupported") {
+      throw std::runtime_error(fmt::format("{}\n{}", kBeyondWarpsim, finding.text));
+    }
     const auto is_same = [&](const Finding& known) { return known.is_same_fault(finding); };
     if (std::any_of(findings_.begin(), findings_.end(), is_same)) continue;
     if (findings_.empty()) findings_replay_ = replay_command(&step);
@@ -142,8 +151,7 @@ void Examination::record_failure(const Step& step, const StepResult& result, con
 }
 
 void Examination::check_budgets() {
-  const bool is_replay = options_.n || !options_.case_name.empty();
-  if (is_replay) return;
+  if (options_.is_replay()) return;
   missed_budgets_.clear();
   for (const Budget& budget : exercise_.budgets) {
     const std::optional<std::string> feedback = check_budget(budget, samples_);
@@ -165,8 +173,7 @@ std::string Examination::describe(const Step& step, size_t n) const {
 }
 
 std::string Examination::replay_command(const Step* step) const {
-  std::string command =
-      fmt::format("Replay: make run EX={}", exercise_.name.substr(0, exercise_.name.find('_')));
+  std::string command = fmt::format("Replay: make run EX={}", exercise_.number());
   if (options_.solution) command += " SOLUTION=1";
   if (options_.linked == Linked::kOwn) command += " OWN=1";
   if (step != nullptr && step->role == Step::Role::kInput) {
@@ -177,58 +184,57 @@ std::string Examination::replay_command(const Step* step) const {
   return command + fmt::format(" SEED={}\n", options_.seed);
 }
 
+std::string Examination::notes() const {
+  std::string text;
+  if (!program_.warnings.empty()) text = "The compiler warns:\n" + indented(program_.warnings);
+  if (!printed_.empty())
+    text += "It printed:\n" + indented(first_lines(printed_, kShownOutputLines));
+  return text + figures_;
+}
+
+std::string Examination::summary() const {
+  if (wrong_) return std::string(first_line(*wrong_));
+  if (!findings_.empty()) return "right output, but not safe: " + headline(findings_.front());
+  return missed_budgets_.empty() ? "" : "right and safe, but the technique falls short";
+}
+
+std::string Examination::feedback() const {
+  std::string text = wrong_ ? "Not correct: " + indented(*wrong_).substr(2) : "";
+  if (!findings_.empty()) {
+    text += wrong_ ? "warpsim also found this, which may be the cause:\n" : "Not safe:\n";
+    text += list_findings(findings_);
+    if (!wrong_) text += indented(findings_replay_);
+  }
+  if (!text.empty() && !program_.own_links.empty()) {
+    text += "The fault may also lie in one of your earlier files, which it calls:\n";
+    for (const std::string& file : program_.own_links) text += indented(file);
+  }
+  if (!wrong_ && !missed_budgets_.empty()) {
+    text += "Technique:\n";
+    for (const std::string& missed : missed_budgets_) text += indented(missed);
+  }
+  return text;
+}
+
 Verdict Examination::verdict() const {
   Verdict verdict;
-  if (!program_.warnings.empty())
-    verdict.notes = "The compiler warns:\n" + indented(program_.warnings);
-  if (!printed_.empty()) {
-    verdict.notes += "It printed:\n" + indented(first_lines(printed_, kShownOutputLines));
-  }
-  verdict.notes += figures_;
-
+  verdict.notes = notes();
   if (our_fault_) {
     verdict.status = Status::kNeedsReview;
     verdict.summary = first_line(*our_fault_);
     verdict.feedback =
         "Warpbook could not mark this, which may be no fault of yours:\n" + indented(*our_fault_);
-    return verdict;
-  }
-  if (unstarted_) {
+  } else if (unstarted_) {
     verdict.status = Status::kNotStarted;
     verdict.summary = first_line(*unstarted_);
     if (verdict.summary != *unstarted_) verdict.feedback = indented(*unstarted_, 0);
-    return verdict;
-  }
-
-  verdict.parts = {!wrong_, !wrong_ && findings_.empty(), !wrong_ && missed_budgets_.empty()};
-  verdict.status =
-      verdict.parts.safe && verdict.parts.technique ? Status::kPassed : Status::kFailed;
-  if (wrong_) {
-    verdict.summary = first_line(*wrong_);
-    verdict.feedback = "Not correct: " + indented(*wrong_).substr(2);
   } else {
-    verdict.timings = timings_;
-  }
-  if (!findings_.empty()) {
-    if (!wrong_) verdict.summary = "right output, but not safe: " + headline(findings_.front());
-    verdict.feedback +=
-        wrong_ ? "warpsim also found this, which may be the cause:\n" : "Not safe:\n";
-    for (size_t i = 0; i < std::min(findings_.size(), kShownFindings); ++i) {
-      verdict.feedback += indented(findings_[i].text);
-    }
-    if (findings_.size() > kShownFindings) {
-      verdict.feedback += fmt::format("  (and {} more)\n", findings_.size() - kShownFindings);
-    }
-    if (!wrong_) verdict.feedback += indented(findings_replay_);
-  }
-  if (!verdict.feedback.empty() && !program_.own_links.empty()) {
-    verdict.feedback += "The fault may also lie in one of your earlier files, which it calls:\n";
-    for (const std::string& file : program_.own_links) verdict.feedback += indented(file);
-  }
-  if (!wrong_ && !missed_budgets_.empty()) {
-    if (verdict.summary.empty()) verdict.summary = "right and safe, but the technique falls short";
-    verdict.feedback += "Technique:\n";
-    for (const std::string& missed : missed_budgets_) verdict.feedback += indented(missed);
+    verdict.parts = {!wrong_, !wrong_ && findings_.empty(), !wrong_ && missed_budgets_.empty()};
+    const bool is_flawless = verdict.parts.safe && verdict.parts.technique;
+    verdict.status = is_flawless ? Status::kPassed : Status::kFailed;
+    verdict.summary = summary();
+    verdict.feedback = feedback();
+    if (!wrong_) verdict.timings = timings_;
   }
   return verdict;
 }

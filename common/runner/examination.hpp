@@ -32,6 +32,9 @@ class Examination {
   void guard(const std::function<void()>& work);
   std::string replay_command(const Step* step) const;
   std::string describe(const Step& step, size_t n) const;
+  std::string notes() const;
+  std::string summary() const;
+  std::string feedback() const;
 
   const Lab& lab_;
   const Exercise& exercise_;

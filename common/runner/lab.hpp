@@ -22,6 +22,8 @@ struct Budget {
   std::string say;        // the feedback, with {value}, {limit} and {where} filled in
 };
 
+inline constexpr double kMostPoints = 1000;  // for one exercise
+
 struct Exercise {
   std::string name;  // the file's name without .cu, such as "3_tree"
   std::string title;
@@ -29,6 +31,9 @@ struct Exercise {
   std::vector<std::string> hints;
   std::vector<Budget> budgets;
   std::vector<std::string> links = {};  // earlier exercises that it may call: see links.hpp
+
+  std::string file() const { return name + ".cu"; }
+  std::string number() const { return name.substr(0, name.find('_')); }
 };
 
 struct Lab {
@@ -42,6 +47,15 @@ struct Lab {
 
 // The folder that holds labs/, found from the running program's place under build/.
 const fs::path& top_folder();
+
+// The program that examines a lab's exercises, as a path from the top folder.
+inline fs::path judge_of(const std::string& lab) {
+  return fs::path("build/labs") / lab / "judge";
+}
+
+// The exercise as a student gets it. Make cuts these from the solutions, because the file under
+// labs/ may hold somebody's answer.
+fs::path skeleton_file(const fs::path& root, const Lab& lab, const Exercise& exercise);
 
 // Both throw InputError for a faulty lab.toml. The labs come sorted by name.
 Lab load_lab(const fs::path& root, const std::string& name);

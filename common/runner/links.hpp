@@ -13,7 +13,7 @@ struct Link {
   Exercise exercise;
 
   // Such as "02-reductions/6_fast.cu": its file under labs/ or solutions/.
-  std::string file() const { return lab.name + "/" + exercise.name + ".cu"; }
+  std::string file() const { return lab.name + "/" + exercise.file(); }
 };
 
 // All that the exercise links with, directly or through others, each once and in the course's

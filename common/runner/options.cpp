@@ -1,23 +1,19 @@
 #include "runner/options.hpp"
 
-#include <cstdlib>
+#include "system/process.hpp"
 
 namespace warpbook {
 
 Options options_from_environment() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::string(value == nullptr ? "" : value);
-  };
-  const auto is_on = [&](const std::string& name) {
-    const std::string value = variable(name.c_str());
+  const auto is_on = [](const std::string& name) {
+    const std::string value = environment_variable(name.c_str());
     if (!value.empty() && value != "0" && value != "1") {
       throw InputError(name + " is '" + value + "', but must be 1 or 0");
     }
     return value == "1";
   };
   Options options;
-  options.backend = choose_backend(variable("BACKEND"));
+  options.backend = choose_backend(environment_variable("BACKEND"));
   options.solution = is_on("SOLUTION");
   if (is_on("OWN")) options.linked = Linked::kOwn;
   return options;

@@ -17,6 +17,8 @@ enum class Linked {
   kOwn,
 };
 
+inline constexpr int kSecondsPerCall = 10;  // of processor time
+
 // How an exercise is to be examined.
 struct Options {
   Backend backend;
@@ -35,8 +37,10 @@ struct Options {
   std::optional<size_t> n;
   fs::path input;
 
-  double seconds_per_call = 10;      // of processor time
+  double seconds_per_call = kSecondsPerCall;
   std::vector<std::string> sandbox;  // words to put before the compiler's and the worker's command
+
+  bool is_replay() const { return n || !case_name.empty(); }
 };
 
 // SOLUTION, OWN and BACKEND as make passes them, for programs that take no arguments.

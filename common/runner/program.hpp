@@ -1,7 +1,6 @@
 // Turns one exercise file into a worker program.
 //
-// Make does not do this, because a file that fails to compile must not stop the others. A build is
-// reused when the contents of all that went into it are the same.
+// Make does not do this, because a file that fails to compile must not stop the others.
 #pragma once
 
 #include <string>

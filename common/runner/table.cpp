@@ -80,14 +80,11 @@ std::string next_step(const std::vector<Row>& rows, bool is_whole_lab) {
     return std::find_if(rows.begin(), rows.end(),
                         [&](const Row& row) { return row.verdict.status == status; });
   };
-  const auto number = [](const Row& row) {
-    return row.exercise->name.substr(0, row.exercise->name.find('_'));
-  };
   if (const auto row = first_with(Status::kFailed); row != rows.end()) {
     const bool only_technique = row->verdict.parts.safe;
     return fmt::format("mend {}.cu, then `make run EX={}`. `make {} EX={}` may help.",
-                       row->exercise->name, number(*row), only_technique ? "profile" : "hint",
-                       number(*row));
+                       row->exercise->name, row->exercise->number(),
+                       only_technique ? "profile" : "hint", row->exercise->number());
   }
   if (const auto row = first_with(Status::kNotStarted); row != rows.end()) {
     if (!row->verdict.feedback.empty()) {
@@ -96,7 +93,7 @@ std::string next_step(const std::vector<Row>& rows, bool is_whole_lab) {
     return fmt::format(
         "open {0}.cu, fill in its TODOs, then `make run EX={1}`.\n"
         "      {2}. README.md explains the task, and `make hint` helps.",
-        row->exercise->name, number(*row), row->verdict.summary);
+        row->exercise->name, row->exercise->number(), row->verdict.summary);
   }
   if (const auto row = first_with(Status::kNeedsReview); row != rows.end()) {
     return fmt::format("show the message about {} to your instructor.", row->exercise->name);

@@ -14,7 +14,17 @@ std::string first_lines(std::string_view text, size_t count);
 // Every line moved right and ended with a newline.
 std::string indented(std::string_view text, size_t spaces = 2);
 
-std::string replace_all(std::string text, std::string_view from, std::string_view to);
+// `from` must not be empty.
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+// Lowers ASCII letters and leaves all other bytes alone.
+std::string lower_case(std::string_view text);
+
+// `text` without a UTF-8 byte-order mark, and with CRLF line ends as LF.
+std::string saved_text(std::string_view text);
+
+// Sixteen hex digits that depend on all of `text`. Quick, and not proof against forgery.
+std::string digest(std::string_view text);
 
 // "2^20" for a large power of two, and otherwise the digits.
 std::string size_text(double size);

@@ -40,6 +40,10 @@ struct Measurement : Timing {
   bool full_size = false;  // the largest of its sweep
 };
 
+// Summaries that the grader acts on.
+inline constexpr const char* kDoesNotCompile = "does not compile";
+inline constexpr const char* kBeyondWarpsim = "warpsim cannot run this";
+
 enum class Status { kNotStarted, kPassed, kFailed, kNeedsReview };
 
 // Safe and Technique are earned only by a correct answer: doing nothing is safe too.

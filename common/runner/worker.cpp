@@ -42,10 +42,10 @@ Descriptor create_window() {
 std::vector<std::string> warpsim_words(const Launch& launch, const fs::path& report) {
   const double steps = std::min(launch.seconds_per_call * kStepsPerSecond, 1e18);
   // LD_PRELOAD cannot hold a path with a space, but the search path can.
-  const char* const search_path = std::getenv("LD_LIBRARY_PATH");
+  const std::string search_path = environment_variable("LD_LIBRARY_PATH");
   return {"env",
           fmt::format("LD_LIBRARY_PATH={}{}{}", (top_folder() / "build/lib").string(),
-                      search_path ? ":" : "", search_path ? search_path : ""),
+                      search_path.empty() ? "" : ":", search_path),
           "LD_PRELOAD=libwarpsim.so",
           "WARPSIM_QUIET=1",
           "WARPSIM_REPORT=" + report.string(),

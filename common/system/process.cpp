@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <system_error>
@@ -195,6 +196,11 @@ void Process::finish(std::optional<Ending::Cause> forced) {
   const bool exited = WIFEXITED(status);
   ending_.cause = forced.value_or(exited ? Ending::Cause::kExit : Ending::Cause::kSignal);
   ending_.code = exited ? WEXITSTATUS(status) : WTERMSIG(status);
+}
+
+std::string environment_variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 Ending run_process(const Command& command, const Limits& limits) {

@@ -71,6 +71,9 @@ class Process {
   Ending ending_;
 };
 
+// The value of one of our own variables, or "" if it is not set.
+std::string environment_variable(const char* name);
+
 // Runs a command to its end.
 Ending run_process(const Command& command, const Limits& limits = {});
 

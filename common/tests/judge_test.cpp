@@ -33,10 +33,6 @@ class Attempt {
 
 constexpr const char* kTreeSolution = "solutions/02-reductions/3_tree.cu";
 
-std::string tree_skeleton() {
-  return run_process({.arguments = {"common/make/cut-skeleton", kTreeSolution}}).output;
-}
-
 std::string tree_with(const std::string& from, const std::string& to) {
   const std::string solution = read_text(kTreeSolution);
   REQUIRE_THAT(solution, mentions(from));
@@ -61,7 +57,7 @@ Ending compress(const fs::path& input, const fs::path& output) {
 
 TEST_CASE("an untouched exercise exits 0, says where to begin, and gives its hints in turn") {
   const Attempt attempt;
-  attempt.save(tree_skeleton());
+  attempt.save(read_text("build/skeletons/02-reductions/3_tree.cu"));
   const Ending run = run_process(attempt.command("run"));
   CHECK(run.succeeded());
   CHECK_THAT(run.output, mentions("not started") && mentions("Next: open 3_tree.cu") &&

@@ -45,7 +45,7 @@ struct Package {
 std::set<std::string> secret_lines(const fs::path& solution) {
   constexpr size_t kTelling = 30;
   const std::string skeleton =
-      run_process({.arguments = {"common/make/cut-skeleton", solution}}).output;
+      read_text("build/skeletons" / solution.lexically_relative("solutions"));
   std::istringstream text(read_text(solution));
   std::set<std::string> lines;
   for (std::string line; std::getline(text >> std::ws, line);) {

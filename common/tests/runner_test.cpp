@@ -187,9 +187,10 @@ TEST_CASE("a faulty lab.toml is refused, with its line") {
   const std::string start = "title = 'T'\r\n[[exercise]]\r\nname = '1_a'\r\ntitle = 'A'\r\n";
   CHECK_NOTHROW(load_lab_text("\xEF\xBB\xBF" + start + "points = 1"));
   CHECK_THROWS_WITH(load_lab_text(start + "pionts = 1"),
-                    mentions("lab.toml:5: unknown key 'pionts'"));
+                    mentions("lab.toml:5: \"pionts\" is not one of"));
   CHECK_THROWS_WITH(load_lab_text(start + "points = 'x'"),
-                    mentions("lab.toml:5: this value has the wrong type"));
+                    mentions("lab.toml:5: points must be a number"));
+  CHECK_THROWS_WITH(load_lab_text(start), mentions("lab.toml:2: points is missing"));
   CHECK_THROWS_WITH(load_lab_text(start + "points = 1\nuses = ['no']"), mentions("has no 'no'"));
 }
 

@@ -16,14 +16,13 @@ namespace {
 void copy_lab(const Lab& lab, const char* side, const fs::path& student) {
   fs::create_directories(student);
   for (const Exercise& exercise : lab.exercises) {
-    const std::string file = exercise.name + ".cu";
-    fs::copy_file(top_folder() / side / lab.name / file, student / file);
+    fs::copy_file(top_folder() / side / lab.name / exercise.file(), student / exercise.file());
   }
 }
 
 void make_class(const Lab& lab, const fs::path& folder) {
   copy_lab(lab, "solutions", folder / "solved");
-  copy_lab(lab, "labs", folder / "untouched");
+  copy_lab(lab, "build/skeletons", folder / "untouched");
   write_file(folder / "damaged.zip", "This upload was cut short.");
 
   // One more student for each exercise, who makes its first known mistake and no other.
@@ -32,7 +31,7 @@ void make_class(const Lab& lab, const fs::path& folder) {
     if (known.empty()) continue;
     const fs::path student = folder / ("slip-in-" + exercise.name);
     copy_lab(lab, "solutions", student);
-    write_file(student / (exercise.name + ".cu"), known.front().source);
+    write_file(student / exercise.file(), known.front().source);
   }
 }
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "archive.hpp"
+#include "runner/text.hpp"
 
 namespace warpbook::grader {
 
@@ -53,12 +53,11 @@ AnswerFinder::AnswerFinder(const fs::path& root, const std::vector<Lab>& labs,
                            std::vector<std::string> chosen, const TextStore& store)
     : labs_(labs), chosen_(std::move(chosen)), store_(store) {
   for (const Lab& lab : labs) {
-    const fs::path folder = root / "labs" / lab.name;
     for (const Exercise& exercise : lab.exercises) {
       skeleton_ids_[full_name(lab, exercise)] =
-          store.add(saved_text(read_text(folder / (exercise.name + ".cu"))));
+          store.add(saved_text(read_text(skeleton_file(root, lab, exercise))));
     }
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(root / "labs" / lab.name)) {
       if (entry.path().extension() == ".hpp" || entry.path().extension() == ".cuh") {
         headers_.emplace(lab.name, entry.path().filename());
       }
@@ -97,9 +96,8 @@ std::vector<const Lab*> AnswerFinder::labs_of(const File& file, const std::strin
     if (skeleton_ids_.contains(lab.name + "/" + exercise)) labs.push_back(&lab);
   }
   for (fs::path folder = file.path.parent_path(); !folder.empty(); folder = folder.parent_path()) {
-    const std::string name = folder.filename();
-    narrow(labs,
-           [&](const Lab* lab) { return names_lab(archive_stem(name).value_or(name), lab->name); });
+    const std::string name = without_archive_suffix(folder.filename());
+    narrow(labs, [&](const Lab* lab) { return names_lab(name, lab->name); });
   }
   narrow(labs, [&](const Lab* lab) { return includes_header_of(*file.node, *lab); });
   narrow(labs, [&](const Lab* lab) {

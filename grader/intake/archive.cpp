@@ -5,8 +5,6 @@
 
 #include <array>
 
-#include "names.hpp"
-
 namespace warpbook::grader {
 namespace {
 
@@ -58,15 +56,6 @@ void ArchiveReader::fail() const {
   const char* cause = archive_error_string(archive_.get());
   throw UnreadableArchive(std::string("cannot be read as an archive: ") +
                           (cause != nullptr ? cause : "it is damaged"));
-}
-
-std::optional<std::string> archive_stem(std::string_view name) {
-  const std::string lower = lower_case(name);
-  for (const std::string_view suffix :
-       {".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst", ".7z", ".rar"}) {
-    if (lower.ends_with(suffix)) return std::string(name.substr(0, name.size() - suffix.size()));
-  }
-  return std::nullopt;
 }
 
 }  // namespace warpbook::grader

@@ -43,7 +43,4 @@ struct UnreadableArchive : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// "alice.tar.gz" gives "alice". Returns nothing for a name that is not an archive's.
-std::optional<std::string> archive_stem(std::string_view name);
-
 }  // namespace warpbook::grader

@@ -2,6 +2,8 @@
 
 #include <regex>
 
+#include "runner/text.hpp"
+
 namespace warpbook::grader {
 
 std::optional<PlatformName> parse_platform_name(const std::string& name) {
@@ -32,6 +34,19 @@ std::optional<std::string> source_stem(const std::string& name) {
   return part[1];
 }
 
+std::string without_archive_suffix(const std::string& name) {
+  const std::string lower = lower_case(name);
+  for (const std::string_view suffix :
+       {".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst", ".7z", ".rar"}) {
+    if (lower.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
+  }
+  return name;
+}
+
+bool is_archive(const std::string& name) {
+  return without_archive_suffix(name) != name;
+}
+
 bool names_lab(std::string_view folder, std::string_view lab) {
   static const std::regex padding(R"(^(?:lab)?[-_ ]*0*|[-_ ])");
   const auto bare = [](std::string_view name) {
@@ -48,14 +63,6 @@ bool names_lab(std::string_view folder, std::string_view lab) {
 bool is_litter(std::string_view name) {
   return name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db" ||
          name == "desktop.ini";
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return lower;
 }
 
 }  // namespace warpbook::grader

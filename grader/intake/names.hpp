@@ -33,13 +33,14 @@ std::optional<PlatformName> parse_platform_name(const std::string& name);
 // Nothing for a name that is not a CUDA source file's.
 std::optional<std::string> source_stem(const std::string& name);
 
+// "alice.tar.gz" gives "alice". A name that is not an archive's stays as it is.
+std::string without_archive_suffix(const std::string& name);
+bool is_archive(const std::string& name);
+
 // Whether a folder's name points to `lab`. For "03-cnat": "03-cnat", "cnat", "lab3", "Lab 03-CNAT".
 bool names_lab(std::string_view folder, std::string_view lab);
 
 // Whether an entry was left by an operating system or a tool: ".git", "._3_tree.cu", "__MACOSX".
 bool is_litter(std::string_view name);
-
-// Lowers ASCII letters and leaves all other bytes alone.
-std::string lower_case(std::string_view text);
 
 }  // namespace warpbook::grader

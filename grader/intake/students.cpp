@@ -4,16 +4,12 @@
 #include <map>
 #include <tuple>
 
-#include "archive.hpp"
+#include "runner/text.hpp"
 
 namespace warpbook::grader {
 namespace {
 
 using Kind = Node::Kind;
-
-std::string without_archive_suffix(const std::string& name) {
-  return archive_stem(name).value_or(name);
-}
 
 // What stands before an exercise's name: "alice_" for "alice_3_tree.cu" and "" for "3_tree.cu".
 std::optional<std::string> before_exercise(const std::string& name, const std::vector<Lab>& labs) {

@@ -8,6 +8,8 @@
 
 #include "archive.hpp"
 #include "names.hpp"
+#include "runner/program.hpp"
+#include "runner/text.hpp"
 #include "storage/output_folder.hpp"
 
 namespace warpbook::grader {
@@ -25,12 +27,12 @@ Node unreadable(const std::string& name, const std::string& problem) {
 
 Node link_node(const std::string& name) {
   return {.name = name,
-          .kind = source_stem(name) || archive_stem(name) ? Kind::kUnreadable : Kind::kOther,
+          .kind = source_stem(name) || is_archive(name) ? Kind::kUnreadable : Kind::kOther,
           .problem = "is a link, and links are not followed"};
 }
 
 Node oversized_source(const std::string& name) {
-  return unreadable(name, fmt::format("is larger than {} MiB", kMaxSourceBytes / kMebibyte));
+  return unreadable(name, fmt::format("is larger than {} MiB", kLargestSource / kMebibyte));
 }
 
 // How much more an archive may yield. Overspending refuses the archive.
@@ -111,15 +113,15 @@ class TreeReader {
   Node read_path(const fs::path& path, const std::string& name, bool is_top) {
     const fs::file_status status = fs::symlink_status(path);
     if (fs::is_symlink(status)) return link_node(name);
-    const bool is_wanted = fs::is_regular_file(status) && (source_stem(name) || archive_stem(name));
+    const bool is_wanted = fs::is_regular_file(status) && (source_stem(name) || is_archive(name));
     if (!is_wanted && !fs::is_directory(status)) return {name, Kind::kOther};
     if (access(path.c_str(), is_wanted ? R_OK : R_OK | X_OK) != 0) {
       return unreadable(name, "cannot be read: permission denied");
     }
     if (fs::is_directory(status)) return read_folder(path, name);
     if (source_stem(name)) {
-      return fs::file_size(path) > kMaxSourceBytes ? oversized_source(name)
-                                                   : source_node(name, read_text(path));
+      return fs::file_size(path) > kLargestSource ? oversized_source(name)
+                                                  : source_node(name, read_text(path));
     }
     const uint64_t factor = is_top ? kDownloadFactor : 1;
     Allowance allowance({limits_.bytes * factor, limits_.members * factor});
@@ -177,10 +179,10 @@ class TreeReader {
                    const std::string& name, Allowance& allowance, int depth) {
     if (member.type == fs::file_type::symlink) return link_node(name);
     const bool is_source = source_stem(name).has_value();
-    if (member.type != fs::file_type::regular || !(is_source || archive_stem(name))) {
+    if (member.type != fs::file_type::regular || !(is_source || is_archive(name))) {
       return {name, Kind::kOther};
     }
-    if (is_source && member.declared_bytes > kMaxSourceBytes) return oversized_source(name);
+    if (is_source && member.declared_bytes > kLargestSource) return oversized_source(name);
 
     const fs::path copy = spool_.path() / std::to_string(depth);
     spool(reader, member.declared_bytes, allowance, copy);
@@ -212,17 +214,6 @@ Node read_tree(const fs::path& path, const TextStore& store, const ArchiveLimits
   const fs::path real = fs::canonical(path);
   const std::string name = fs::is_directory(real) ? real.filename() : path.filename();
   return TreeReader(store, limits).read_path(real, name, true);
-}
-
-std::string saved_text(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  std::string clean;
-  for (const char letter : text) {
-    if (letter == '\n' && clean.ends_with('\r')) clean.pop_back();
-    clean += letter;
-  }
-  return clean;
 }
 
 }  // namespace warpbook::grader

@@ -25,7 +25,6 @@ struct Node {
 };
 
 inline constexpr uint64_t kMebibyte = 1 << 20;
-inline constexpr uint64_t kMaxSourceBytes = kMebibyte;
 
 // What one student's archive may expand to, the archives inside it included.
 struct ArchiveLimits {
@@ -36,8 +35,5 @@ struct ArchiveLimits {
 // Reads a folder, an archive or a single file. Sources go into `store` as saved_text gives them.
 // If `path` is itself an archive it may be a whole class's, and so may be 64 times the limits.
 Node read_tree(const fs::path& path, const TextStore& store, const ArchiveLimits& limits = {});
-
-// `text` without a UTF-8 byte-order mark, and with CRLF line ends as LF.
-std::string saved_text(std::string_view text);
 
 }  // namespace warpbook::grader

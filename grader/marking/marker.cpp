@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "checkout.hpp"
 #include "runner/links.hpp"
 #include "runner/text.hpp"
 
@@ -30,13 +31,9 @@ std::string digest_of(const std::vector<fs::path>& paths) {
   return digest(digests);
 }
 
-bool is_checkout(const fs::path& root) {
-  return fs::exists(root / "Makefile");
-}
-
 // All of one lab's that can change a verdict, with the references that its exercises link with.
 std::vector<fs::path> marking_files(const fs::path& root, const std::string& name) {
-  std::set<fs::path> files{root / "labs" / name, root / "build/labs" / name / "judge"};
+  std::set<fs::path> files{root / "labs" / name, root / judge_of(name)};
   const Lab lab = load_lab(root, name);
   for (const Exercise& exercise : lab.exercises) {
     for (const Link& link : links_of(root, lab, exercise)) {
@@ -62,18 +59,6 @@ Verdict needs_review(const std::string& summary, const std::string& details) {
   return verdict;
 }
 
-void make(const fs::path& root, const std::vector<std::string>& targets) {
-  if (!is_checkout(root)) return;
-  // The lock keeps two graders from building at once. An outer make's job server is not for us.
-  Command command{
-      .arguments = {"env", "-uMAKEFLAGS", "-uMAKELEVEL", "flock", "build", "make", "-s"},
-      .folder = root};
-  command.arguments.insert(command.arguments.end(), targets.begin(), targets.end());
-  command.on_terminal = true;
-  const Ending ending = run_process(command);
-  if (!ending.succeeded()) throw InputError("Nothing was graded: make " + ending.describe() + ".");
-}
-
 Marker::Marker(const fs::path& root, const std::vector<std::string>& labs, const TextStore& sources,
                Conditions conditions, fs::path cache)
     : root_(root), sources_(sources), conditions_(std::move(conditions)), cache_(std::move(cache)) {
@@ -84,8 +69,8 @@ Marker::Marker(const fs::path& root, const std::vector<std::string>& labs, const
                   digest_of({root / "common/device", root / "common/runner/budgets.toml",
                              root / "build/lib/libwarpsim.so", root / "build/lib/libworker.a",
                              root / "build/toolkit.mk"}),
-                  conditions_.sandbox.isolation(), quota.seconds.value_or(0), quota.memory_mib,
-                  quota.processes, quota.disk_mib);
+                  conditions_.sandbox.isolation(), quota.seconds, quota.memory_mib, quota.processes,
+                  quota.disk_mib);
   for (const std::string& lab : labs) {
     fingerprints_[lab] = digest(shared + digest_of(marking_files(root, lab)));
   }
@@ -104,7 +89,7 @@ std::optional<Result> Marker::recall(const Job& job) const {
 bool Marker::is_settled(const Job& job) const {
   const std::optional<Result> result = recall(job);
   return result && (result->verdict.status != Status::kNeedsReview ||
-                    result->verdict.summary.starts_with("warpsim cannot run"));
+                    result->verdict.summary == kBeyondWarpsim);
 }
 
 void Marker::require_compiler(const Job& like) const {
@@ -142,7 +127,7 @@ void Marker::record(const Job& job, const Result& result) const {
 std::vector<std::string> Marker::source_arguments(const Job& job, const std::string& text,
                                                   const fs::path& work) const {
   // The reference solution is our own code, and a checkout may have compiled it already.
-  const fs::path solution = root_ / "solutions" / job.lab / (job.exercise + ".cu");
+  const fs::path solution = job.solution(root_);
   const bool can_reuse = is_checkout(root_) && access(solution.c_str(), R_OK) == 0 &&
                          access((root_ / "build/labs" / job.lab).c_str(), W_OK) == 0;
   if (can_reuse && read_text(solution) == text) return {"--solution", "1"};
@@ -162,12 +147,10 @@ std::vector<std::string> Marker::source_arguments(const Job& job, const std::str
 
 Ending Marker::run_judge(const char* verb, const Job& job, const std::string& text,
                          const fs::path& work) const {
-  Command command{{root_ / "build/labs" / job.lab / "judge", verb, "--exercise=" + job.exercise,
+  Command command{{root_ / judge_of(job.lab), verb, "--exercise=" + job.exercise,
                    fmt::format("--seed={}", job.seed),
-                   fmt::format("--backend={}", backend_name(job.pass))}};
-  if (const std::optional<int> seconds = conditions_.sandbox.quota().seconds) {
-    command.arguments.push_back(fmt::format("--time-limit={}", *seconds));
-  }
+                   fmt::format("--backend={}", backend_name(job.pass)),
+                   fmt::format("--time-limit={}", conditions_.sandbox.quota().seconds)}};
   const std::vector<std::string> source = source_arguments(job, text, work);
   command.arguments.insert(command.arguments.end(), source.begin(), source.end());
   // The other cores have jobs of their own.

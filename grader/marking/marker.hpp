@@ -23,6 +23,9 @@ struct Job {
   uint32_t seed = 0;
   Pass pass = Pass::kWarpsim;
 
+  fs::path solution(const fs::path& root) const {
+    return root / "solutions" / lab / (exercise + ".cu");
+  }
   auto operator<=>(const Job&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
@@ -36,10 +39,6 @@ std::vector<std::string> labs_of(const std::vector<Job>& jobs);
 
 // A verdict that gives no mark, and asks a person to look.
 Verdict needs_review(const std::string& summary, const std::string& details = "");
-
-// Runs make in `root`, showing its progress. Throws InputError if that fails. An installed grader
-// has no Makefile, and nothing left to build.
-void make(const fs::path& root, const std::vector<std::string>& targets);
 
 // What a verdict depends on, besides the job and the workbook.
 struct Conditions {

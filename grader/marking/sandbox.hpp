@@ -6,13 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "runner/options.hpp"
 #include "system/files.hpp"
 
 namespace warpbook::grader {
 
 // What one exercise of one student may use.
 struct Quota {
-  std::optional<int> seconds = {};  // Of processor time in one call. Nothing: the judge's own.
+  int seconds = kSecondsPerCall;
   int memory_mib = 4096;
   int processes = 256;
   int disk_mib = 256;

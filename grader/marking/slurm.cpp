@@ -5,14 +5,14 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
-#include "progress.hpp"
+#include "progress_bar.hpp"
 #include "runner/text.hpp"
 #include "system/process.hpp"
 
 namespace warpbook::grader {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, lab, exercise, source_id, seed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Quota, memory_mib, processes, disk_mib)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Quota, seconds, memory_mib, processes, disk_mib)
 
 namespace {
 
@@ -23,7 +23,7 @@ constexpr int kTaskMemoryMib = 2048;
 constexpr std::chrono::seconds kPollInterval{5};
 
 void show_progress(const std::future<Ending>& array, const Marker& marker, std::vector<Job> left) {
-  Progress progress("Slurm", left.size());
+  ProgressBar progress("Slurm", left.size());
   for (bool has_ended = false; !has_ended;) {
     has_ended = array.wait_for(kPollInterval) == std::future_status::ready;
     std::erase_if(left, [&](const Job& job) {
@@ -40,14 +40,11 @@ bool mark_on_slurm(const fs::path& root, const fs::path& state, const Sandbox& s
                    const Marker& marker, const std::vector<Job>& jobs) {
   const size_t tasks = std::min(kMostTasks, (jobs.size() + kJobsPerTask - 1) / kJobsPerTask);
   if (tasks == 0) return true;
-  const Quota& quota = sandbox.quota();
-  const int seconds = quota.seconds.value_or(0);
-  const std::string batch = nlohmann::json{
-      {"jobs", jobs},
-      {"tasks", tasks},
-      {"isolation", sandbox.isolation()},
-      {"quota", quota},
-      {"seconds", seconds}}.dump();
+  const nlohmann::json description{{"jobs", jobs},
+                                   {"tasks", tasks},
+                                   {"isolation", sandbox.isolation()},
+                                   {"quota", sandbox.quota()}};
+  const std::string batch = description.dump();
   // Named by its content, because the array of a grader that was killed may still be waiting.
   const fs::path file = state / ("batch-" + digest(batch) + ".json");
   write_file(file, batch);
@@ -69,13 +66,10 @@ bool mark_on_slurm(const fs::path& root, const fs::path& state, const Sandbox& s
 void run_slurm_task(const fs::path& root, const fs::path& batch_file, size_t task) {
   const auto batch = nlohmann::json::parse(read_text(batch_file));
   const std::vector<Job> jobs = batch.at("jobs");
-  Quota quota = batch.at("quota");
-  if (batch.at("seconds") != 0) quota.seconds = batch.at("seconds").get<int>();
-
+  const Sandbox sandbox(root, batch.at("isolation"), batch.at("quota"));
   const fs::path state = batch_file.parent_path();
   const TextStore sources(state / "sources");
-  const Marker marker(root, labs_of(jobs), sources, {Sandbox(root, batch.at("isolation"), quota)},
-                      state / "verdicts");
+  const Marker marker(root, labs_of(jobs), sources, {sandbox}, state / "verdicts");
   marker.require_compiler(jobs.at(task));
   for (size_t i = task; i < jobs.size(); i += batch.at("tasks").get<size_t>()) {
     if (!marker.is_settled(jobs[i])) marker.mark(jobs[i]);

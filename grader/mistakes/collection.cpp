@@ -2,20 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "toml_table.hpp"
+#include "system/toml_table.hpp"
 
 namespace warpbook::grader {
 namespace {
 
-std::string required(const TomlTable& table, const std::string& key) {
-  std::string text = table.text(key).value_or("");
-  if (text.empty()) table.reject(key, key + " is missing or empty");
-  return text;
-}
-
 void apply_edit(const TomlTable& edit, std::string& source) {
   edit.allow_only({"find", "replace"});
-  const std::string find = required(edit, "find");
+  const std::string find = edit.required_text("find");
   const size_t at = source.find(find);
   if (at == std::string::npos || at != source.rfind(find)) {
     edit.reject("find", fmt::format("\"{}\" must match once, and matches {}", find,
@@ -37,7 +31,7 @@ std::string edited_source(const TomlTable& entry, const fs::path& folder,
 }
 
 std::string lost_part(const TomlTable& mistake) {
-  std::string part = required(mistake, "loses");
+  std::string part = mistake.required_text("loses");
   if (part != "correct" && part != "safe" && part != "technique" && part != "all") {
     mistake.reject("loses", "loses must be correct, safe, technique or all");
   }
@@ -57,14 +51,14 @@ std::vector<KnownAnswer> read_known_answers(const fs::path& root, const std::str
   std::vector<KnownAnswer> answers;
   for (const TomlTable& mistake : top.tables("mistake")) {
     mistake.allow_only({"name", "trap", "loses", "feedback", "edits", "file"});
-    answers.push_back({lab, exercise, required(mistake, "name"),
+    answers.push_back({lab, exercise, mistake.required_text("name"),
                        edited_source(mistake, folder, solution), lost_part(mistake),
-                       required(mistake, "feedback"), mistake.flag("trap").value_or(false)});
+                       mistake.required_text("feedback"), mistake.flag("trap").value_or(false)});
   }
   for (const TomlTable& sound : top.tables("sound")) {
     sound.allow_only({"name", "edits", "file"});
-    answers.push_back(
-        {lab, exercise, required(sound, "name"), edited_source(sound, folder, solution), "", ""});
+    answers.push_back({lab, exercise, sound.required_text("name"),
+                       edited_source(sound, folder, solution), "", ""});
   }
   return answers;
 }

@@ -2,11 +2,10 @@
 // and every sound answer must get full marks. LAB and EX in the environment choose a subset.
 // Builds and verdicts are kept under build/mistakes, so only what changed is marked again.
 #include <algorithm>
-#include <cstdlib>
 
 #include "collection.hpp"
 #include "marking/marker.hpp"
-#include "marking/progress.hpp"
+#include "marking/progress_bar.hpp"
 #include "runner/lab.hpp"
 #include "system/parallel.hpp"
 #include "testing/catch.hpp"
@@ -16,17 +15,14 @@ namespace {
 
 constexpr uint32_t kSeed = 1;
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 std::vector<Lab> chosen_labs() {
   std::vector<Lab> labs = find_labs(top_folder());
-  std::erase_if(labs,
-                [](const Lab& lab) { return lab.name.find(variable("LAB")) == std::string::npos; });
+  std::erase_if(labs, [](const Lab& lab) {
+    return lab.name.find(environment_variable("LAB")) == std::string::npos;
+  });
   for (Lab& lab : labs) {
-    if (!variable("EX").empty()) lab.exercises = {lab.exercise(variable("EX"))};
+    if (!environment_variable("EX").empty())
+      lab.exercises = {lab.exercise(environment_variable("EX"))};
   }
   return labs;
 }
@@ -65,8 +61,8 @@ std::vector<Verdict> mark_all(const std::vector<KnownAnswer>& answers, const std
     jobs.push_back({lab, answer.exercise, sources.add(answer.source), kSeed});
   }
   std::vector<Verdict> verdicts(jobs.size());
-  Progress progress("Known answers to " + lab, jobs.size());
-  const std::string threads = variable("JOBS");
+  ProgressBar progress("Known answers to " + lab, jobs.size());
+  const std::string threads = environment_variable("JOBS");
   const auto mark = [&](size_t i) {
     const fs::path work = folder / lab / jobs[i].exercise / jobs[i].source_id;
     if (!marker.is_settled(jobs[i])) marker.record(jobs[i], {marker.examine(jobs[i], work)});
@@ -94,7 +90,7 @@ TEST_CASE("Known mistakes lose their part, and sound answers lose nothing") {
     std::vector<KnownAnswer> answers;
     for (const Exercise& exercise : lab.exercises) {
       auto known = read_known_answers(top_folder(), lab.name, exercise.name);
-      if (variable("EVERY_MISTAKE").empty()) keep_the_essential(known);
+      if (environment_variable("EVERY_MISTAKE").empty()) keep_the_essential(known);
       answers.insert(answers.end(), known.begin(), known.end());
     }
     const std::vector<Verdict> verdicts = mark_all(answers, lab.name);

@@ -7,6 +7,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "runner/text.hpp"
+
 namespace warpbook::grader {
 namespace {
 

@@ -37,7 +37,7 @@ std::string parts_line(const ExerciseGrade& exercise) {
 
 // `make run` would have found a header of the student's own, so this failure comes as a surprise.
 bool lacks_a_header(const Verdict& verdict) {
-  return verdict.summary == "does not compile" &&
+  return verdict.summary == kDoesNotCompile &&
          verdict.feedback.find("No such file") != std::string::npos;
 }
 

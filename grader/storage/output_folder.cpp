@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 
-#include "text_store.hpp"
+#include "runner/text.hpp"
 
 namespace warpbook::grader {
 namespace {

@@ -1,12 +1,8 @@
 #include "text_store.hpp"
 
-#include <fmt/format.h>
+#include "runner/text.hpp"
 
 namespace warpbook::grader {
-
-std::string digest(std::string_view text) {
-  return fmt::format("{:016x}", std::hash<std::string_view>()(text));
-}
 
 TextStore::TextStore(fs::path folder) : folder_(std::move(folder)) {
   fs::create_directories(folder_);

@@ -7,9 +7,6 @@
 
 namespace warpbook::grader {
 
-// Sixteen hex digits that depend on all of `text`. Quick, and not proof against forgery.
-std::string digest(std::string_view text);
-
 // Keeps each distinct text once, on disk, so that a class's sources never sit in memory together.
 // Ids are equal exactly when texts are, even if a student crafts a digest collision, and they stay
 // valid from run to run.

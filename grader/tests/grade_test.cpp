@@ -49,7 +49,7 @@ TEST_CASE("The reference solutions score 100%", "[compiles]") {
 
 TEST_CASE("The skeletons score 0, and are not compiled") {
   const Desk desk;
-  desk.grade({top_folder() / "labs", "--out", "out", "--student", "new"});
+  desk.grade({top_folder() / "build/skeletons", "--out", "out", "--student", "new"});
   const json results = desk.results("new");
   CHECK(results.at("score") == 0);
   for (const json& test : results.at("tests")) {
@@ -105,6 +105,7 @@ TEST_CASE("The installed grader and warpsim work from any folder", "[compiles]")
   REQUIRE(run_process(install).succeeded());
   REQUIRE(run_process(install).succeeded());
   CHECK(fs::status(prefix / "lib/warpbook/solutions").permissions() == fs::perms::owner_all);
+  CHECK_FALSE(fs::exists(prefix / "lib/warpbook/labs" / kLab / "3_tree.cu"));
 
   desk.put({{"ann/3_tree.cu", solution("3_tree")}});
   Command grade = desk.command({"ann", "--out=out", "--student=ann", "--results-file=copy.json"});
@@ -129,7 +130,7 @@ TEST_CASE("An array of tasks marks every job between them", "[compiles]") {
   }
   Command command = desk.command({"class", "--out", "out", "--slurm"});
   command.environment.push_back("PATH=" + (top_folder() / "grader/tests:").string() +
-                                std::getenv("PATH"));
+                                environment_variable("PATH"));
   const std::string output = run_process(command).output;
   CHECK_THAT(output, mentions("Submitted 2 tasks"));
   CHECK_THAT(output, mentions("9/9"));

@@ -25,10 +25,13 @@ class Intake {
   Intake() {
     for (const Lab& lab : labs_) {
       for (const Exercise& exercise : lab.exercises) {
-        write_files(root() / "labs" / lab.name, {{exercise.name + ".cu", kSkeleton}});
+        write_files(root(), {{skeleton_file("", lab, exercise), kSkeleton}});
       }
     }
-    write_files(root(), {{"labs/01-filter/filter.hpp", ""}, {"labs/03-cnat/cnat.hpp", ""}});
+    // The instructor has worked one exercise, which must not make that text a skeleton.
+    write_files(root(), {{"labs/01-filter/filter.hpp", ""},
+                         {"labs/02-reductions/3_tree.cu", kWork},
+                         {"labs/03-cnat/cnat.hpp", ""}});
   }
 
   fs::path inbox() const { return root() / "inbox"; }

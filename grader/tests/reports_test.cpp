@@ -3,10 +3,11 @@
 
 #include "course.hpp"
 #include "fixtures.hpp"
-#include "marking/progress.hpp"
+#include "marking/progress_bar.hpp"
 #include "reports/class_report.hpp"
 #include "reports/gradebooks.hpp"
 #include "reports/student_report.hpp"
+#include "runner/text.hpp"
 #include "storage/output_folder.hpp"
 #include "testing/catch.hpp"
 
@@ -197,6 +198,7 @@ TEST_CASE("Settings choose the labs, the points and who is late") {
   CHECK(grades[0].out_of() == 25);
   CHECK(grades[0].total() == 7);
   CHECK(grades[1].total() == 4);
+  CHECK(settings_from("labs = '1'").labs == std::vector<std::string>{"01-filter"});
   CHECK_THROWS_WITH(small_class(Platform::kNone, "late.students = ['Anne']"), mentions("\"Anne\""));
   CHECK(settings_from("\xEF\xBB\xBFseed = 7\r\n[limits]\r\nseconds = 3\r\n").quota.seconds == 3);
 }
@@ -204,7 +206,7 @@ TEST_CASE("Settings choose the labs, the points and who is late") {
 TEST_CASE("A slip in the settings is refused, with its line") {
   CHECK_THROWS_WITH(settings_from("\nsede = 1"), mentions("course.toml:2: \"sede\" is not one of"));
   CHECK_THROWS_WITH(settings_from("labs = ['9']"), mentions("The labs are: 01-filter, 02-red"));
-  CHECK_THROWS_WITH(settings_from("labs = '1'"), mentions("must be a list"));
+  CHECK_THROWS_WITH(settings_from("labs = 1"), mentions("must be a list"));
   CHECK_THROWS_WITH(settings_from("[late]\npenalty = 10"),
                     mentions(":2: penalty must be a number"));
   CHECK_THROWS_WITH(settings_from("late.penalty = nan"), mentions("from 0 to 1"));
@@ -292,8 +294,8 @@ TEST_CASE("The store tells apart texts whose digests collide") {
 }
 
 TEST_CASE("The progress bar gives the time left at the pace so far") {
-  CHECK(progress_bar(30, 100, 60) == "[######--------------] 30/100, 2:20 left");
-  CHECK(progress_bar(0, 4, 0) == "[--------------------] 0/4");
+  CHECK(progress_text(30, 100, 60) == "[######--------------] 30/100, 2:20 left");
+  CHECK(progress_text(0, 4, 0) == "[--------------------] 0/4");
 }
 
 }  // namespace warpbook::grader

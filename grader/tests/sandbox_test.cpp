@@ -96,7 +96,8 @@ TEST_CASE("Confined code works in its own folder, within its limits") {
 TEST_CASE("Under bubblewrap there are no solutions, no network and nothing else to write to") {
   const std::optional<Sandbox> sandbox = sandbox_if_offered("bubblewrap");
   if (!sandbox) return;
-  for (const char* secret : {"solutions", "grader/mistakes", "build/obj/grader"}) {
+  for (const char* secret :
+       {"solutions", "labs/02-reductions/3_tree.cu", "grader/mistakes", "build/obj/grader"}) {
     CHECK_FALSE(sandbox->can_read(top_folder() / secret));
   }
   CHECK(run_confined(*sandbox, "grep -c : /proc/net/dev").output == "1\n");  // Loopback alone.

@@ -1,2 +1,2 @@
-$(eval $(call warpsim_test,profile,common/profile/tests/profile_test.cpp,counted,\
-  $(call objects,$(wildcard common/profile/*.cpp))))
+$(eval $(call warpsim_test,profile,common/profile/tests/profile_test.cpp,counted,$(RUNNER)))
+$(BUILD)/tests/profile: private LDLIBS += -ldl

@@ -1,10 +1,8 @@
 #include "profile/profile.hpp"
 
-#include <unistd.h>
-
-#include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "system/files.hpp"
 #include "testing/catch.hpp"
 #include "warpsim/tests/simulate.hpp"
 
@@ -36,14 +34,13 @@ std::string figure_after(const std::string& page, const std::string& note) {
 // A source file that exists for one test, and a report in which its first line ran.
 struct TemporarySource {
   explicit TemporarySource(const std::string& text) {
-    std::ofstream(subject.source, std::ios::binary) << text;
+    write_file(subject.source, text);
     report["kernels"][0]["lines"] = {
         {{"file", subject.source}, {"line", 1}, {"warp_instructions", 1}}};
   }
-  ~TemporarySource() { unlink(subject.source.c_str()); }
 
-  Subject subject{std::filesystem::temp_directory_path() / ("a <b> " + std::to_string(getpid())),
-                  "<script>title", 0};
+  TemporaryFolder folder;
+  Subject subject{folder.path() / "a <b>", "<script>title", 0};
   json report = report_of("constant");
 };
 

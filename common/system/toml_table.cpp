@@ -1,4 +1,4 @@
-#include "toml_table.hpp"
+#include "system/toml_table.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-namespace warpbook::grader {
+namespace warpbook {
 
 struct TomlTable::Data {
   std::string file;
@@ -77,6 +77,12 @@ std::optional<std::string> TomlTable::text(const std::string& key) const {
   return data_->value<std::string>(*this, key, "text in quotes");
 }
 
+std::string TomlTable::required_text(const std::string& key) const {
+  std::string found = text(key).value_or("");
+  if (found.empty()) reject(key, key + " is missing or empty");
+  return found;
+}
+
 std::optional<bool> TomlTable::flag(const std::string& key) const {
   return data_->value<bool>(*this, key, "true or false");
 }
@@ -91,6 +97,7 @@ std::optional<int64_t> TomlTable::integer(const std::string& key, int64_t least,
 }
 
 std::vector<std::string> TomlTable::texts(const std::string& key) const {
+  if (const auto* lone = data_->table->get_as<std::string>(key)) return {lone->get()};
   std::vector<std::string> items;
   for (const toml::node& item : data_->list(*this, key, toml::node_type::string, "quoted texts")) {
     items.push_back(item.as_string()->get());
@@ -119,4 +126,4 @@ void TomlTable::reject(const std::string& key, const std::string& complaint) con
   throw InputError(fmt::format("{}:{}: {}", data_->file, line, complaint));
 }
 
-}  // namespace warpbook::grader
+}  // namespace warpbook

@@ -9,7 +9,7 @@
 
 #include "system/files.hpp"
 
-namespace warpbook::grader {
+namespace warpbook {
 
 class TomlTable {
  public:
@@ -26,9 +26,12 @@ class TomlTable {
   std::optional<bool> flag(const std::string& key) const;
   std::optional<double> number(const std::string& key, double least, double most) const;
   std::optional<int64_t> integer(const std::string& key, int64_t least, int64_t most) const;
-  std::vector<std::string> texts(const std::string& key) const;
+  std::vector<std::string> texts(const std::string& key) const;  // One text is a list of one.
   TomlTable table(const std::string& key) const;
   std::vector<TomlTable> tables(const std::string& key) const;
+
+  // Throws if the key is absent or its text is empty.
+  std::string required_text(const std::string& key) const;
 
   // Throws "FILE:LINE: complaint", with the key's line, or the table's if it has no such key.
   [[noreturn]] void reject(const std::string& key, const std::string& complaint) const;
@@ -40,4 +43,4 @@ class TomlTable {
   std::shared_ptr<const Data> data_;
 };
 
-}  // namespace warpbook::grader
+}  // namespace warpbook

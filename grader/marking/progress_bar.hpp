@@ -8,9 +8,9 @@ namespace warpbook::grader {
 
 // Shows on standard error how far a batch of steps has come, and how long the rest will take: a bar
 // on a terminal, and a line for each tenth in a log.
-class Progress {
+class ProgressBar {
  public:
-  Progress(std::string activity, size_t steps);
+  ProgressBar(std::string activity, size_t steps);
 
   // Counts one more step as done. Any thread may call it.
   void advance();
@@ -27,6 +27,6 @@ class Progress {
 };
 
 // Such as "[######--------------] 30/100, 2:20 left", if the rest goes at the pace so far.
-std::string progress_bar(size_t done, size_t steps, double elapsed_seconds);
+std::string progress_text(size_t done, size_t steps, double elapsed_seconds);
 
 }  // namespace warpbook::grader

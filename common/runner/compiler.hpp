@@ -1,0 +1,24 @@
+// Runs nvcc and the linker for program.cpp. A step is reused when the contents of all that went
+// into it are the same. Each function throws Failure if the student's file is at fault.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runner/program.hpp"
+
+namespace warpbook {
+
+// The text of an exercise's file, which must be UTF-8 and no larger than kLargestSource.
+std::string read_source(const fs::path& source);
+
+// Runs one step in the program's folder, unless it has already succeeded with the same `inputs`.
+// Each attempt is made if the one before reported an error. Returns what the last printed.
+std::string build_step(const std::string& step,
+                       const std::vector<std::vector<std::string>>& attempts,
+                       const std::string& inputs, const Program& program, const Options& options);
+
+// Compiles program.source to exercise.o. Nobody else builds in its folder while the result is held.
+Descriptor compile_and_lock(const Lab& lab, Program& program, const Options& options);
+
+}  // namespace warpbook
