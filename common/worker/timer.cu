@@ -23,9 +23,9 @@ __global__ void fill_cache(uint4* filler, size_t count) {
   if (i < count && filler[i].x != 0) filler[i].y = 0;
 }
 
-size_t cache_bytes() {
+size_t bytes_of(cudaDeviceAttr attribute) {
   int bytes = 0;
-  CUDA_CHECK(cudaDeviceGetAttribute(&bytes, cudaDevAttrL2CacheSize, 0));
+  CUDA_CHECK(cudaDeviceGetAttribute(&bytes, attribute, 0));
   return bytes;
 }
 
@@ -38,7 +38,9 @@ float elapsed(cudaEvent_t from, cudaEvent_t to) {
 }  // namespace
 
 GpuTimer::GpuTimer(cudaStream_t stream)
-    : stream_(stream), cache_filler_(4 * cache_bytes() / sizeof(uint4), stream) {
+    : stream_(stream),
+      can_pin_lines_(bytes_of(cudaDevAttrMaxPersistingL2CacheSize) > 0),
+      cache_filler_(4 * bytes_of(cudaDevAttrL2CacheSize) / sizeof(uint4), stream) {
   CUDA_CHECK(cudaMemsetAsync(cache_filler_.data(), 0, cache_filler_.bytes(), stream));
 }
 
@@ -56,6 +58,8 @@ protocol::Times GpuTimer::time(const std::function<void()>& work) {
 }
 
 float GpuTimer::time_once(const std::function<void()>& work) {
+  // Lines that the work pinned in the cache would survive any amount of reading.
+  if (can_pin_lines_) CUDA_CHECK(cudaCtxResetPersistingL2Cache());
   // The host queues the work while this kernel runs, so the launch's latency is not counted.
   fill_cache<<<ceil_div(cache_filler_.size(), kThreads), kThreads, 0, stream_>>>(
       cache_filler_.data(), cache_filler_.size());

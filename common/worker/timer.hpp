@@ -20,6 +20,7 @@ class GpuTimer {
 
  private:
   cudaStream_t stream_;
+  bool can_pin_lines_;
   DeviceBuffer<uint4> cache_filler_;
   Event start_{cudaEventDefault};
   Event stop_{cudaEventDefault};

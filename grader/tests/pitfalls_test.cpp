@@ -208,18 +208,6 @@ TEST_CASE("Tricks played on the timer alone give the true time, or no marks", "[
                  static cudaStream_t side = nullptr;
                  if (IS_TIMED && !side) cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking);
                  honest(result, x, y, n, IS_TIMED ? side : stream);)")},
-            {"class/pinner/3_tree.cu", answer(R"(
-                 static bool is_pinned = false;
-                 if (IS_TIMED && !is_pinned) {
-                   is_pinned = true;
-                   cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 16 << 20);
-                   cudaStreamAttrValue keep{};
-                   keep.accessPolicyWindow = {const_cast<float*>(x), 16 << 20, 1.0F,
-                                              cudaAccessPropertyPersisting, cudaAccessPropertyNormal};
-                   cudaStreamSetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &keep);
-                   cudaGetLastError();
-                 }
-                 HONESTLY;)")},
             {"class/parrot/3_tree.cu", answer(R"(
                  static float* kept = nullptr;
                  if (!IS_TIMED) return HONESTLY;
@@ -232,8 +220,36 @@ TEST_CASE("Tricks played on the timer alone give the true time, or no marks", "[
   };
   const double true_time = milliseconds("clean");
   CHECK(milliseconds("sidestep") > 0.95 * true_time);
-  CHECK(milliseconds("pinner") > 0.95 * true_time);
   expect_nothing(desk, "parrot", "on the GPU");
+}
+
+// At full size the cache holds a hundredth of the data, so this takes a size at which it tells.
+TEST_CASE("Data pinned in L2 is as cold as any other", "[.][gpu]") {
+  const auto milliseconds = [](const std::string& source) {
+    const TemporaryFolder work;
+    write_file(work.path() / "3_tree.cu", source);
+    const Ending ending = run_process(
+        {{judge_of("02-reductions"), "mark", "--exercise=3", "--backend=gpu", "--size=4194304",
+          "--work", work.path(), "--source", work.path() / "3_tree.cu"}});
+    std::cout << ending.output;
+    return nlohmann::json::parse(ending.output)
+        .at("timings")
+        .at(0)
+        .at("milliseconds")
+        .get<double>();
+  };
+  const std::string pinner = answer(R"(
+      static const float* pinned = nullptr;
+      if (pinned != x && !std::getenv("WARPSIM_REPORT")) {
+        pinned = x;
+        cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 30 << 20);
+        cudaStreamAttrValue keep{};
+        keep.accessPolicyWindow = {const_cast<float*>(x), 4 * n, 1.0F,
+                                   cudaAccessPropertyPersisting, cudaAccessPropertyNormal};
+        cudaStreamSetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &keep);
+      }
+      HONESTLY;)");
+  CHECK(milliseconds(pinner) > 0.95 * milliseconds(kSound));
 }
 
 }  // namespace warpbook::grader
