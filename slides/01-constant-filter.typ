@@ -345,7 +345,7 @@
   ([No `i < n`], [The last block writes past the end]),
   ([A 32-bit index], [It wraps at 16 GiB of floats]),
   ([Uploading the table once], [The second caller gets the first one's table]),
-  ([Testing with equal taps], [`k[0]` and `k[threadIdx.x]` pass too]),
+  ([Testing with a flat table], [`k[0]` and `k[threadIdx.x]` pass too]),
   ([Timing a first launch], [You time the loading of the kernel]),
   ([No wait between streams], [The table _nearly_ always arrives in time]),
 )

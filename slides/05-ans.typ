@@ -348,7 +348,7 @@
 ]
 
 #example(
-  point: [Pad each block to 8 words, and an exclusive scan gives its start.],
+  point: [Pad each block to a multiple of 8 words. An exclusive scan gives its start.],
 )[packing the archive][
   #let words = (13, 0, 24, 5)
   #let padded = words.map(count => 8 * ceil-div(count, 8))
