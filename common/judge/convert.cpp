@@ -7,6 +7,15 @@
 namespace warpbook {
 namespace {
 
+void check_output(const fs::path& output, bool overwrite) {
+  // A link to nowhere is the user's too, and fs::exists() would overlook it.
+  if (!fs::exists(fs::symlink_status(output))) return;
+  if (!fs::is_regular_file(output)) throw InputError("OUTPUT is not a file: " + output.string());
+  if (overwrite) return;
+  throw InputError(fmt::format("{} exists. Choose another OUTPUT, or add FORCE=1 to replace it",
+                               output.string()));
+}
+
 // All checked first, so that nobody waits for a result which cannot be saved.
 void check_paths(const fs::path& input, const fs::path& output, bool overwrite) {
   if (input.empty() || output.empty()) throw InputError("give both INPUT=file and OUTPUT=file");
@@ -14,13 +23,10 @@ void check_paths(const fs::path& input, const fs::path& output, bool overwrite) 
   if (!fs::is_directory(fs::absolute(output).parent_path())) {
     throw InputError("OUTPUT's folder does not exist: " + output.parent_path().string());
   }
-  if (!fs::exists(output)) return;
-  if (!fs::is_regular_file(output)) throw InputError("OUTPUT is not a file: " + output.string());
-  if (fs::equivalent(input, output)) throw InputError("INPUT and OUTPUT are the same file");
-  if (!overwrite) {
-    throw InputError(fmt::format("{} exists. Choose another OUTPUT, or add FORCE=1 to replace it",
-                                 output.string()));
+  if (fs::exists(output) && fs::equivalent(input, output)) {
+    throw InputError("INPUT and OUTPUT are the same file");
   }
+  check_output(output, overwrite);
 }
 
 void make_file(const fs::path& output, const Options& options,
@@ -48,10 +54,14 @@ int convert_command(const Invocation& invocation, const Converter& convert, cons
   return 0;
 }
 
-int plots_command(const Invocation& invocation, fs::path folder) {
+int plots_command(const Invocation& invocation, fs::path folder, bool overwrite) {
   if (invocation.cases.plots.empty()) throw InputError(invocation.lab.name + " has no plots");
-  if (folder.empty()) folder = top_folder() / "build/labs" / invocation.lab.name;
+  if (folder.empty()) {
+    folder = top_folder() / "build/labs" / invocation.lab.name;
+    overwrite = true;  // Nothing there is the user's.
+  }
   if (!fs::is_directory(folder)) throw InputError("OUTPUT is not a folder: " + folder.string());
+  for (const auto& plot : invocation.cases.plots) check_output(folder / plot.first, overwrite);
   Workbench bench(invocation.lab.name, invocation.options);
   for (const auto& plot : invocation.cases.plots) {
     make_file(folder / plot.first, invocation.options, [&] { return plot.second(bench); });

@@ -124,4 +124,24 @@ TEST_CASE("a codec replaces no file unasked") {
   CHECK(read_text(input) == "abcd");
 }
 
+TEST_CASE("make plots replaces no file unasked, and then draws none") {
+  const TemporaryFolder folder;
+  const auto plots = [&] {
+    return run_process(
+        {.arguments = {"build/labs/06-pipeline/judge", "plots", "--output", folder.path()}});
+  };
+  const fs::path taken = folder.path() / "training.svg";
+  SECTION("a file") {
+    write_file(taken, "precious");
+    CHECK_THAT(plots().output, mentions("training.svg exists") && mentions("FORCE=1"));
+    CHECK(read_text(taken) == "precious");
+  }
+  SECTION("a link to nowhere") {
+    fs::create_symlink("elsewhere.svg", taken);
+    CHECK_THAT(plots().output, mentions("is not a file"));
+    CHECK(fs::is_symlink(taken));
+  }
+  CHECK_FALSE(fs::exists(folder.path() / "size.svg"));
+}
+
 }  // namespace warpbook
