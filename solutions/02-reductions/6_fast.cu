@@ -12,20 +12,29 @@
 
 constexpr int kThreads = 1024;
 
+// BEGIN SOLUTION
+constexpr int kWarpSize = 32;
+constexpr unsigned kAllLanes = 0xffffffff;
+
+// This and block_sum are as in exercise 4.
+__device__ float warp_sum(float value) {
+  for (int distance = kWarpSize / 2; distance > 0; distance /= 2) {
+    value += __shfl_down_sync(kAllLanes, value, distance);
+  }
+  return value;
+}
+
+// END SOLUTION
 // The sum over the block, in thread 0. Every thread must call it, with a barrier between two calls.
 __device__ float block_sum(float value) {
   // BEGIN SOLUTION
   //> // TODO: Copy this body from exercise 4, and above it warp_sum with the constants it uses.
-  const auto warp_sum = [](float sum) {
-    for (int distance = 16; distance > 0; distance /= 2)
-      sum += __shfl_down_sync(~0U, sum, distance);
-    return sum;
-  };
-  __shared__ float warp_sums[kThreads / 32];
+  constexpr int kWarps = kThreads / kWarpSize;
+  __shared__ float warp_sums[kWarps];
   value = warp_sum(value);
-  if (threadIdx.x % 32 == 0) warp_sums[threadIdx.x / 32] = value;
+  if (threadIdx.x % kWarpSize == 0) warp_sums[threadIdx.x / kWarpSize] = value;
   __syncthreads();  // the first warp reads what every other one wrote
-  if (threadIdx.x < 32) value = warp_sum(threadIdx.x < kThreads / 32 ? warp_sums[threadIdx.x] : 0);
+  if (threadIdx.x < kWarpSize) value = warp_sum(threadIdx.x < kWarps ? warp_sums[threadIdx.x] : 0);
   // END SOLUTION
   return value;
 }

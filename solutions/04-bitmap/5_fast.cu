@@ -312,7 +312,10 @@ __device__ void expand(Expansion job, Window window, uint32_t* staged, uint32_t 
   const uint32_t stop = min(word_at(end), job.bitmap_words);
   uint32_t w = word_at(window.start) + threadIdx.x;
   const RowIndex* row = rows + threadIdx.x / kRowWords;
-  if (w < word_at(window.tile_start)) w += kStepWords, row += kStepRows;
+  if (w < word_at(window.tile_start)) {  // That word is the previous tile's.
+    w += kStepWords;
+    row += kStepRows;
+  }
 #pragma unroll 4
   for (; w < stop; w += kStepWords, row += kStepRows) {
     const RowIndex index = *row;

@@ -146,8 +146,9 @@ __global__ void __launch_bounds__(kThreads, 1) count_bytes(Job job) {
   if (blockIdx.x >= counters) return;
   const uint32_t thread = blockIdx.x * kThreads + threadIdx.x;
   const uint32_t threads = counters * kThreads;
-  for (size_t tile = thread; tile * kTileBytes < item.n; tile += threads)
+  for (size_t tile = thread; tile * kTileBytes < item.n; tile += threads) {
     job.notices(item)[tile] = 0;
+  }
 
   Tally& tally = job.tallies[blockIdx.y];
   const uint32_t count = count_share(job.bytes + item.bytes_offset, item.n, thread, threads);
@@ -220,8 +221,8 @@ struct Encoder {
     __syncwarp();  // Each lane reads bytes that others brought in.
 
     SharedPointer<const uint8_t> column(reinterpret_cast<uint8_t*>(staged) + lane_index());
-    constexpr int kAhead =
-        4;  // Lookups do not depend on the state, so several can be on their way.
+    // Lookups do not depend on the state, so several can be on their way.
+    constexpr int kAhead = 4;
 #pragma unroll 1
     for (unsigned done = 0; done < kRows; done += kAhead, column += kAhead * kLanes) {
       Coding codings[kAhead];
@@ -250,8 +251,9 @@ __host__ __device__ constexpr unsigned room_chunks(int precision) {
 // An encoded block whose place is not known yet, spread over the registers of a warp. An array
 // stays in registers only if every index is a constant, so these loops are unrolled in full.
 struct Parcel {
+  static constexpr unsigned kPasses = room_chunks(kMaxPrecision) / kLanes;
   uint32_t words = 0;
-  uint4 chunks[room_chunks(kMaxPrecision) / kLanes];
+  uint4 chunks[kPasses];
 
   __device__ bool has(unsigned pass) const {
     return (pass * kLanes + lane_index()) * kChunkWords < words;
@@ -260,7 +262,7 @@ struct Parcel {
   __device__ void load(const uint4* from, uint32_t count) {
     words = count;
 #pragma unroll
-    for (unsigned pass = 0; pass < sizeof chunks / sizeof(uint4); ++pass) {
+    for (unsigned pass = 0; pass < kPasses; ++pass) {
       if (has(pass)) chunks[pass] = (from + lane_index())[pass * kLanes];
     }
   }
@@ -271,7 +273,7 @@ struct Parcel {
     const Sections sections(job.archives + item.archive_offset, blocks);
     uint4* to = reinterpret_cast<uint4*>(sections.payload + start) + lane_index();
 #pragma unroll
-    for (unsigned pass = 0; pass < sizeof chunks / sizeof(uint4); ++pass) {
+    for (unsigned pass = 0; pass < kPasses; ++pass) {
       if (has(pass)) __stcs(to + pass * kLanes, chunks[pass]);
     }
     if (lane_index() != 0) return;
@@ -334,8 +336,9 @@ __global__ void __launch_bounds__(kThreads, kResidentEncoders)
   const uint32_t frequency =
       Sections(job.archives + item.archive_offset, 0).frequencies[threadIdx.x];
   const Coding coding(frequency, scan_threads(frequency).before, precision);
-  for (uint32_t k = 0; k < copies; ++k)
+  for (uint32_t k = 0; k < copies; ++k) {
     table[threadIdx.x * copies + ((threadIdx.x + k) & (copies - 1))] = coding;
+  }
   const Encoder fresh{SharedPointer<const Coding>(table + (lane_index() & (copies - 1))), copies,
                       SharedPointer<uint16_t>(room)};
 
@@ -367,8 +370,9 @@ __global__ void __launch_bounds__(kThreads, kResidentEncoders)
     summed_words += scan_threads(share).total;
     summed_tiles = parcel_tile;
 
-    if (has_parcel)
+    if (has_parcel) {
       parcel.deliver(job, item, parcel_tile * kWarps + warp, summed_words + parcel_offset);
+    }
     if (!is_real) return;
     parcel.load(room, words);
     parcel_tile = tile;
@@ -413,8 +417,7 @@ class Slot {
 
   __device__ uint32_t symbol_in_low_byte() const { return fields_; }
 
-  // f q + offset. Rather than cut the offset out, this adds 4096 f with it and takes that off
-  // again.
+  // f q + offset. Rather than cut the offset out, this adds 4096 f with it, and takes that off.
   __device__ uint32_t pop(uint32_t quotient) const {
     return (fields_ >> 20) * (quotient - 4096) + (fields_ >> 8);
   }
@@ -475,6 +478,7 @@ struct Decoder {
   // Puts the last of the block's first `words` words in the window's top chunk. What lies before
   // the block reads as zeros, so a damaged block runs on harmlessly, and no row checks the cursor.
   __device__ void move_window(int words) {
+    // Whole chunks, rounded up. A shift, because in a damaged block `words` can be negative.
     const int first_chunk = ((words + 7) >> 3) - kWindowChunks;
     __syncwarp();  // Every lane has finished with the old window.
 #pragma unroll
@@ -585,8 +589,13 @@ void ans_compress(uint8_t* archives, size_t* archive_bytes, const uint8_t* bytes
   warpbook::DeviceBuffer<Tally> tallies(batch.count, stream);
   warpbook::DeviceBuffer<uint32_t> notices(batch.span / kTileBytes + batch.count, stream);
   CUDA_CHECK(cudaMemsetAsync(tallies.data(), 0, tallies.bytes(), stream));
-  const Job job{archives,       archive_bytes,  bytes,  batch.items,
-                tallies.data(), notices.data(), options};
+  const Job job{.archives = archives,
+                .archive_bytes = archive_bytes,
+                .bytes = bytes,
+                .items = batch.items,
+                .tallies = tallies.data(),
+                .all_notices = notices.data(),
+                .options = options};
   count_bytes<<<grid_for(count_bytes, batch), kThreads, 0, stream>>>(job);
   launch_encoder(job, batch, stream);
   CUDA_CHECK(cudaGetLastError());
@@ -601,7 +610,7 @@ void ans_decompress(uint8_t* bytes, uint32_t* damage, const uint8_t* archives, B
   if (batch.count == 0) return;
   CUDA_CHECK(cudaMemsetAsync(damage, 0, batch.count * sizeof(uint32_t), stream));
   // Some thread blocks run faster than others. With several waves, none is left to finish alone.
-  const dim3 grid = grid_for(decode_tiles, batch, 0, 4);
+  const dim3 grid = grid_for(decode_tiles, batch, /*shared_bytes=*/0, /*waves=*/4);
   decode_tiles<<<grid, kThreads, 0, stream>>>(bytes, damage, archives, batch.items);
   CUDA_CHECK(cudaGetLastError());
   // END SOLUTION

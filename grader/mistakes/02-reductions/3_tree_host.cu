@@ -1,3 +1,4 @@
+// A mistake: the host sums the products, and a kernel only stores the result.
 #include <numeric>
 #include <vector>
 

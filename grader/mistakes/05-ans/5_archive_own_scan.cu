@@ -1,5 +1,4 @@
-// One thread block scans the lengths in turns, with no Thrust; then a thread block packs each
-// block.
+// With no Thrust: one thread block scans the lengths in turns, and then one packs each block.
 #include "ans.hpp"
 #include "collectives.cuh"
 #include "device/launch.hpp"
@@ -16,9 +15,10 @@ __global__ void write_front(uint8_t* archive, size_t* archive_bytes, const uint3
     const size_t block = first + threadIdx.x;
     const uint16_t words = block < blocks ? word_counts[block] : 0;
     const Scan scan = scan_threads(padded(words));
-    if (block < blocks)
+    if (block < blocks) {
       to.index[block] = {words, static_cast<uint16_t>(bytes_in_block(block, n)),
                          total + scan.before};
+    }
     total += scan.total;
   }
   if (threadIdx.x > 0) return;
@@ -44,8 +44,9 @@ __global__ void pack_block(uint8_t* archive, LooseBlocks from, const uint8_t* by
   }
   if (!to.header->has_checksum()) return;
   uint32_t sum = 0;
-  for (unsigned i = threadIdx.x; i < entry.bytes; i += blockDim.x)
+  for (unsigned i = threadIdx.x; i < entry.bytes; i += blockDim.x) {
     sum ^= bytes[block * kBlockBytes + i];
+  }
   atomicXor(&to.header->checksum, sum);
 }
 
