@@ -3,32 +3,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "data/checksum.hpp"
-#include "system/files.hpp"
+#include "data/floats.hpp"
 
 namespace warpbook {
 namespace {
 
-constexpr size_t kMostDimensions = 64;
-
+// Removes an integer from the front of `rest`.
 template <typename Integer>
-void append(std::vector<uint8_t>& file, Integer value) {
-  for (size_t byte = 0; byte < sizeof value; ++byte) file.push_back(value >> 8 * byte & 0xFF);
-}
-
-// Removes a little-endian integer from the front of `rest`.
-template <typename Integer>
-Integer take(std::span<const uint8_t>& rest) {
+Integer take(ByteSpan& rest) {
   if (rest.size() < sizeof(Integer)) throw InputError("it is cut short within its header");
-  Integer value = 0;
-  for (size_t byte = 0; byte < sizeof value; ++byte) value |= Integer{rest[byte]} << 8 * byte;
+  const auto value = value_at<Integer>(rest);
   rest = rest.subspan(sizeof value);
   return value;
 }
 
 // Removes the header from the front of `rest`, and returns all but the payload.
-ArrayFile take_header(const ArrayFormat& format, std::span<const uint8_t>& rest) {
+ArrayFile take_header(const ArrayFormat& format, ByteSpan& rest) {
   if (rest.size() < format.magic.size() ||
       !std::equal(format.magic.begin(), format.magic.end(), rest.begin())) {
     throw InputError(fmt::format("it is not a {} file: it does not begin with \"{}\"", format.name,
@@ -50,37 +43,27 @@ ArrayFile take_header(const ArrayFormat& format, std::span<const uint8_t>& rest)
   return array;
 }
 
-uint64_t count_values(const std::vector<uint64_t>& shape) {
-  uint64_t count = 1;
-  for (const uint64_t extent : shape) {
-    if (__builtin_mul_overflow(count, extent, &count)) {
-      throw InputError("its header is damaged: the shape is impossibly large");
-    }
-  }
-  return count;
-}
-
 }  // namespace
 
-std::vector<uint8_t> serialize_array_file(const ArrayFormat& format, const ArrayFile& array) {
+Bytes serialize_array_file(const ArrayFormat& format, const ArrayFile& array) {
   if (array.shape.size() > kMostDimensions) {
     throw InputError(fmt::format("the array has {} dimensions; the limit is {}", array.shape.size(),
                                  kMostDimensions));
   }
-  std::vector<uint8_t> file(format.magic.begin(), format.magic.end());
-  append<uint16_t>(file, format.version);
+  Bytes file = to_bytes(format.magic);
+  append(file, format.version);
   append<uint8_t>(file, array.fortran_order);
   append<uint8_t>(file, array.shape.size());
-  for (const uint64_t extent : array.shape) append(file, extent);
+  append(file, array.shape);
   file.reserve(file.size() + array.payload.size() + sizeof(uint32_t));
-  file.insert(file.end(), array.payload.begin(), array.payload.end());
+  append(file, array.payload);
   append(file, crc32(file));
   return file;
 }
 
-ArrayFile parse_array_file(const ArrayFormat& format, std::span<const uint8_t> file,
+ArrayFile parse_array_file(const ArrayFormat& format, ByteSpan file,
                            const PayloadLength& payload_length) {
-  std::span<const uint8_t> rest = file;
+  ByteSpan rest = file;
   ArrayFile array = take_header(format, rest);
   const uint64_t count = payload_length(count_values(array.shape), rest);
   if (rest.size() < count || rest.size() - count < sizeof(uint32_t)) {
@@ -98,6 +81,13 @@ ArrayFile parse_array_file(const ArrayFormat& format, std::span<const uint8_t> f
     throw InputError("it is damaged: the checksum does not match its contents");
   }
   return array;
+}
+
+void refuse_if_compressed(const ArrayFormat& format, const fs::path& path) {
+  std::string start(format.magic.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  if (start != format.magic) return;
+  throw InputError(path.string() + " is compressed already. Did you mean `make decompress`?");
 }
 
 }  // namespace warpbook

@@ -6,9 +6,11 @@
 
 #include <cstdint>
 #include <functional>
-#include <span>
 #include <string_view>
 #include <vector>
+
+#include "data/bytes.hpp"
+#include "system/files.hpp"
 
 namespace warpbook {
 
@@ -21,18 +23,21 @@ struct ArrayFormat {
 struct ArrayFile {
   std::vector<uint64_t> shape;
   bool fortran_order = false;
-  std::span<const uint8_t> payload;
+  ByteSpan payload;
 };
 
 // The bytes of the file. Throws InputError for more than NumPy's 64 dimensions.
-std::vector<uint8_t> serialize_array_file(const ArrayFormat& format, const ArrayFile& array);
+Bytes serialize_array_file(const ArrayFormat& format, const ArrayFile& array);
 
 // How long the payload should be, given the number of values and the bytes that follow the shape.
-using PayloadLength = std::function<uint64_t(uint64_t values, std::span<const uint8_t> rest)>;
+using PayloadLength = std::function<uint64_t(uint64_t values, ByteSpan rest)>;
 
 // Throws InputError, naming the fault, unless the bytes are one whole, undamaged file. The payload
 // points into them, so nothing is allocated on the header's word.
-ArrayFile parse_array_file(const ArrayFormat& format, std::span<const uint8_t> file,
+ArrayFile parse_array_file(const ArrayFormat& format, ByteSpan file,
                            const PayloadLength& payload_length);
+
+// Throws InputError if the file is in this format, since its bytes would pass for raw floats.
+void refuse_if_compressed(const ArrayFormat& format, const fs::path& path);
 
 }  // namespace warpbook

@@ -2,12 +2,13 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
+
+#include "data/bytes.hpp"
 
 namespace warpbook {
 
 // The CRC-32 of zip and PNG. To cover several pieces, pass each the result of the one before.
-inline uint32_t crc32(std::span<const uint8_t> bytes, uint32_t previous = 0) {
+inline uint32_t crc32(ByteSpan bytes, uint32_t previous = 0) {
   static constexpr auto kTable = [] {
     std::array<uint32_t, 256> table{};
     for (uint32_t byte = 0; byte < table.size(); ++byte) {

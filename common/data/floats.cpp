@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <array>
@@ -14,21 +13,16 @@
 #include <cstring>
 #include <string_view>
 
+#include "data/user_file.hpp"
+
 namespace warpbook {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr size_t kHeaderAlignment = 64;
-constexpr size_t kMostNpyDimensions = 64;
 
-std::string_view as_text(std::span<const uint8_t> bytes) {
+std::string_view as_text(ByteSpan bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
-bool has_extension(const fs::path& path, const char* extension) {
-  return strcasecmp(path.extension().c_str(), extension) == 0;
 }
 
 bool is_named_as_other_format(const fs::path& path) {
@@ -64,12 +58,6 @@ void expect_raw(const fs::path& path, std::string_view file) {
   // A few floats may be all printable by chance.
   const auto is_text = [](uint8_t byte) { return std::isprint(byte) || std::isspace(byte); };
   if (file.size() >= 32 && std::all_of(file.begin(), file.end(), is_text)) refuse("text");
-}
-
-std::vector<float> to_floats(std::string_view bytes) {
-  std::vector<float> values(bytes.size() / sizeof(float));
-  std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(values.data()));
-  return values;
 }
 
 // Removes the magic, version, length and header from `file`, and returns the header.
@@ -110,7 +98,7 @@ std::vector<uint64_t> parse_shape(std::string_view text) {
     // Python 2 wrote an L after long integers.
     text.remove_prefix(std::min(text.find_first_not_of(", L"), text.size()));
     if (text.starts_with(')')) return shape;
-    if (shape.size() == kMostNpyDimensions) throw damaged();
+    if (shape.size() == kMostDimensions) throw damaged();
     const auto parsed = std::from_chars(text.begin(), text.end(), shape.emplace_back());
     if (parsed.ec != std::errc()) throw damaged();
     text.remove_prefix(parsed.ptr - text.begin());
@@ -142,17 +130,12 @@ FloatArray parse_npy(std::string_view file) {
   FloatArray array{.values = {},
                    .shape = parse_shape(value_of(header, "shape")),
                    .fortran_order = parse_order(value_of(header, "fortran_order"))};
-  uint64_t bytes = sizeof(float);
-  for (const uint64_t extent : array.shape) {
-    if (__builtin_mul_overflow(bytes, extent, &bytes)) {
-      throw InputError("the .npy header's shape is impossibly large");
-    }
-  }
-  if (bytes != file.size()) {
+  const uint64_t count = count_values(array.shape);
+  if (const uint64_t bytes = count * sizeof(float); bytes != file.size()) {
     throw InputError(fmt::format("its shape calls for {} bytes of values, but {} follow the header",
                                  bytes, file.size()));
   }
-  array.values = to_floats(file);
+  array.values = values_at<float>(bytes_of(file), 0, count);
   if (big_endian) {
     for (float& value : array.values) {
       value = std::bit_cast<float>(__builtin_bswap32(std::bit_cast<uint32_t>(value)));
@@ -174,7 +157,17 @@ std::string npy_header(const FloatArray& array) {
 
 }  // namespace
 
-FloatArray parse_floats(std::span<const uint8_t> bytes) {
+uint64_t count_values(const std::vector<uint64_t>& shape) {
+  uint64_t bytes = sizeof(float);
+  for (const uint64_t extent : shape) {
+    if (__builtin_mul_overflow(bytes, extent, &bytes)) {
+      throw InputError("its header is damaged: the shape is impossibly large");
+    }
+  }
+  return bytes / sizeof(float);
+}
+
+FloatArray parse_floats(ByteSpan bytes) {
   const std::string_view file = as_text(bytes);
   if (file.starts_with(kMagic)) return parse_npy(file);
   if (file.size() % sizeof(float) != 0) {
@@ -182,29 +175,25 @@ FloatArray parse_floats(std::span<const uint8_t> bytes) {
         "it is not a .npy file, and its {} bytes are not a whole number of raw float32 values",
         file.size()));
   }
-  return {.values = to_floats(file), .shape = {file.size() / sizeof(float)}};
+  const size_t count = bytes.size() / sizeof(float);
+  return {.values = values_at<float>(bytes, 0, count), .shape = {count}};
 }
 
 FloatArray read_floats(const fs::path& path) {
-  const std::vector<uint8_t> bytes = read_bytes(path);
-  try {
+  const Bytes bytes = read_bytes(path);
+  return naming_file(path, [&] {
     if (!as_text(bytes).starts_with(kMagic)) expect_raw(path, as_text(bytes));
     return parse_floats(bytes);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
-  }
+  });
 }
 
-std::vector<uint8_t> serialize_floats(const FloatArray& array, const fs::path& path) {
+Bytes serialize_floats(const FloatArray& array, const fs::path& path) {
   if (is_named_as_other_format(path)) {
     throw InputError(
         fmt::format("cannot write {}: name it .npy, or .f32 for raw values", path.string()));
   }
-  const std::string header = has_extension(path, ".npy") ? npy_header(array) : "";
-  const size_t bytes = array.values.size() * sizeof(float);
-  std::vector<uint8_t> file(header.size() + bytes);
-  const auto after_header = std::copy(header.begin(), header.end(), file.begin());
-  std::copy_n(reinterpret_cast<const uint8_t*>(array.values.data()), bytes, after_header);
+  Bytes file = has_extension(path, ".npy") ? to_bytes(npy_header(array)) : Bytes{};
+  append(file, array.values);
   return file;
 }
 

@@ -6,10 +6,9 @@
 #include <cstdint>
 #include <vector>
 
-namespace warpbook {
+#include "data/vectorize.hpp"
 
-// Below this many values, waking OpenMP's threads takes longer than the work.
-inline constexpr size_t kWorthThreads = size_t{1} << 18;
+namespace warpbook {
 
 // SplitMix64's output for the given position (Steele, Lea and Flood, 2014).
 constexpr uint64_t random_bits(uint64_t seed, uint64_t position) {

@@ -1,4 +1,14 @@
+// For loops on the host that use OpenMP's threads and SIMD.
 #pragma once
+
+#include <cstddef>
+
+namespace warpbook {
+
+// Below this many values, waking OpenMP's threads takes longer than the work.
+inline constexpr size_t kWorthThreads = size_t{1} << 18;
+
+}  // namespace warpbook
 
 // Put before a baseline function. It is then compiled for several widths of vector, and the program
 // picks the best for the processor that it finds itself on.

@@ -18,7 +18,7 @@ constexpr const char* kGrey = "#8a8f98";
 
 // Okabe and Ito's colours, which colour-blind readers can tell apart.
 constexpr std::array kColours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                              "#e69f00", "#56b4e9", "#000000", "#8a8f98"};
+                              "#e69f00", "#56b4e9", "#000000", kGrey};
 
 std::string text_at(double x, double y, const char* anchor, const std::string& text) {
   return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" text-anchor=\"{}\">{}</text>\n", x, y, anchor,

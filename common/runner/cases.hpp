@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "data/bytes.hpp"
 #include "runner/compare.hpp"
+#include "runner/context.hpp"
 #include "runner/trial.hpp"
 #include "runner/workbench.hpp"
 
@@ -29,7 +31,7 @@ inline Case index_probe(std::function<void(Trial&)> run) {
 
 // What `make compress`, `make decompress` or `make plots` made. The runner writes it.
 struct Converted {
-  std::vector<uint8_t> bytes;
+  Bytes bytes;
   std::string summary;  // sizes, the ratio and so on, to print
 };
 

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
 #include "data/checksum.hpp"
+#include "data/compression.hpp"
 #include "data/floats.hpp"
 #include "data/random.hpp"
 #include "testing/catch.hpp"
@@ -12,7 +14,7 @@ namespace {
 
 using testing::mentions;
 
-std::vector<uint8_t> npy(const std::string& header, const std::string& values, char version = 1) {
+Bytes npy(const std::string& header, const std::string& values, char version = 1) {
   std::string file = std::string("\x93NUMPY") + version + '\0' + static_cast<char>(header.size());
   file += std::string(version == 1 ? 1 : 3, '\0') + header + values;
   return {file.begin(), file.end()};
@@ -46,9 +48,9 @@ TEST_CASE("a faulty float file is refused, with its fault") {
       parse_floats(npy("{'descr': '<f4', 'fortran_order': Trve, 'shape': (2,)}", one_and_two())),
       mentions("fortran_order"));
   CHECK_THROWS_WITH(parse_floats(npy("{'descr': [('a', '<f4')]}", "")), mentions("records"));
-  CHECK_THROWS_WITH(parse_floats(std::vector<uint8_t>(7)), mentions("7 bytes"));
+  CHECK_THROWS_WITH(parse_floats(Bytes(7)), mentions("7 bytes"));
 
-  const std::vector<uint8_t> whole = npy(header("<f4", "(2,)"), one_and_two());
+  const Bytes whole = npy(header("<f4", "(2,)"), one_and_two());
   for (size_t length = 6; length < whole.size(); ++length) {
     CHECK_THROWS_AS(parse_floats(std::span(whole).first(length)), InputError);
   }
@@ -97,8 +99,24 @@ TEST_CASE("random data depend on the seed alone") {
                  1) < 0.02);
 }
 
+TEST_CASE("fields are written lowest byte first, and read from any offset") {
+  Bytes file = to_bytes(std::string("A"));
+  append<uint16_t>(file, 0x0102);
+  append(file, std::vector<uint16_t>{3, 0x0400});
+  CHECK(file == Bytes{'A', 2, 1, 3, 0, 0, 4});
+  CHECK(value_at<uint32_t>(file, 1) == 0x00030102);
+  CHECK(values_at<uint16_t>(file, 3, 2) == std::vector<uint16_t>{3, 0x0400});
+}
+
+TEST_CASE("entropy and sizes come out as worked by hand") {
+  CHECK(entropy(std::array{2, 0, 1, 1}) == 1.5);
+  CHECK(entropy(std::array{0, 7}) == 0);
+  CHECK(entropy(std::array{0, 0}) == 0);
+  CHECK(describe_sizes(100, 40) == "100 bytes plain, 40 compressed, a ratio of 2.50.\n");
+}
+
 TEST_CASE("crc32 gives the standard check value") {
-  const std::vector<uint8_t> digits{'1', '2', '3', '4', '5', '6', '7', '8', '9'};
+  const Bytes digits{'1', '2', '3', '4', '5', '6', '7', '8', '9'};
   CHECK(crc32(digits) == 0xCBF43926);
   CHECK(crc32(std::span(digits).subspan(4), crc32(std::span(digits).first(4))) == 0xCBF43926);
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "data/random.hpp"
 #include "data/vectorize.hpp"
 #include "filter.hpp"
 

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <limits>
 
-#include "data/random.hpp"
 #include "data/vectorize.hpp"
 
 namespace baseline {

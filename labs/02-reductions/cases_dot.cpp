@@ -1,6 +1,7 @@
 // The cases of exercises 3 to 6, whose output is one number.
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 
 #include "baseline.hpp"
@@ -18,6 +19,9 @@ constexpr int kRepeats = 4;
 // Among more products than this, one would match the error by chance.
 constexpr size_t kMostToGuess = 300;
 
+// What an output holds on entry. It is hundreds of millions, far from any sum here.
+constexpr float kJunk = std::bit_cast<float>(0x01010101U * protocol::kJunkByte);
+
 enum class Data { kWhole, kReal };
 
 struct Problem {
@@ -34,22 +38,25 @@ Problem make_problem(Trial& trial, Data data) {
   problem.x = from_file ? trial.floats() : generate(trial.random, trial.n);
   problem.y = from_file ? problem.x : generate(trial.random, trial.n);
   problem.expected = baseline::dot(problem.x, problem.y);
-  if (from_file || data == Data::kReal)
+  if (from_file || data == Data::kReal) {
     problem.tolerance = baseline::dot_tolerance(problem.x, problem.y);
+  }
   if (from_file) trial.note(fmt::format("x . x = {:.7g}", problem.expected));
   return problem;
 }
 
 // A sum has no wrong element to point at, but it may be the right sum of the wrong elements.
 std::string guess_cause(const Problem& problem, float actual) {
-  if (is_junk(actual) || (actual < -4e8 && actual > -5e8)) {
+  if (is_close(actual, kJunk, 0.1 * std::abs(kJunk))) {
     return "It still holds the junk that it held on entry, or that plus your sum. Clear it, or "
            "overwrite it.";
   }
-  if (!(std::abs(actual) < 4e8))
+  if (!(std::abs(actual) < std::abs(kJunk))) {
     return "Such a value usually comes from memory that nothing wrote.";
-  if (actual == 0)
+  }
+  if (actual == 0) {
     return "Nothing was added to it, or it was cleared afterwards, or the sum is kept in an int.";
+  }
   // Whole numbers would match a wrong guess by chance.
   if (problem.tolerance == 0) return "";
   const double close = 1e-6 * std::sqrt(problem.x.size());
@@ -70,15 +77,18 @@ std::string guess_cause(const Problem& problem, float actual) {
   return "";
 }
 
+std::string describe_tolerance(const Problem& problem) {
+  if (problem.x.empty()) return "The sum of no products is 0.";
+  if (problem.tolerance == 0) {
+    return "These products are small whole numbers, so the sum is exact in any order.";
+  }
+  return fmt::format("Rounding explains a difference of up to {:.2g}.", problem.tolerance);
+}
+
 void expect_sum(const Problem& problem, float actual) {
   if (is_close(actual, problem.expected, problem.tolerance)) return;
-  const std::string allowed =
-      problem.x.empty() ? "The sum of no products is 0."
-      : problem.tolerance == 0
-          ? "These products are small whole numbers, so the sum is exact in any order."
-          : fmt::format("Rounding explains a difference of up to {:.2g}.", problem.tolerance);
   throw Failure(fmt::format("the result is {}, expected {}\n{}\n{}", actual,
-                            static_cast<float>(problem.expected), allowed,
+                            static_cast<float>(problem.expected), describe_tolerance(problem),
                             guess_cause(problem, actual)));
 }
 
@@ -117,8 +127,7 @@ void check_dot(Trial& trial, Dot dot, Variant variant) {
   time_peer("cub", "CUB TransformReduce", FUNCTION(dot_cub));
 }
 
-// Only a GPU can fail this, since warpsim runs blocks in one order. A budget stands in for it
-// there.
+// Only a GPU can fail this. warpsim runs blocks in one order, so there a budget stands in for it.
 void check_repeatable(Trial& trial) {
   const Problem problem = make_problem(trial, Data::kReal);
   Device& device = trial.device;

@@ -103,13 +103,10 @@ float* create_padded(Device& device, const std::vector<float>& values, size_t pa
         "padded_create must allocate n + 2 * pad floats, and return a pointer to the first value, "
         "after the padding.");
   }
-  try {
+  in_context({.after = "Clear both pads. cudaMemsetAsync counts bytes, not floats."}, [&] {
     expect_equal("the padding before v", before, std::vector<float>(pad));
     expect_equal("the padding after v", after, std::vector<float>(pad));
-  } catch (const Failure& failure) {
-    throw Failure(std::string(failure.what()) +
-                  "Clear both pads. cudaMemsetAsync counts bytes, not floats.");
-  }
+  });
   return v;
 }
 
@@ -178,7 +175,7 @@ std::vector<Case> padded_cases() {
            .sizes = {1, 65, 1025}},
           {.name = "single",
            .run = [](Trial& trial) { check_window(trial, 0, 1); },
-           .sizes = {5, 300007}},
+           .sizes = {5, kManyRounds}},
           index_probe(probe_window)};
 }
 

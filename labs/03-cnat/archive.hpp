@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
+#include "data/array_file.hpp"
+
 namespace cnat {
+
+inline constexpr warpbook::ArrayFormat kFormat{.name = "cnat", .magic = "CNAT", .version = 1};
 
 struct Archive {
   std::vector<uint64_t> shape;
@@ -16,10 +19,10 @@ struct Archive {
 };
 
 /// The bytes of the file. Throws warpbook::InputError for more than 64 dimensions.
-std::vector<uint8_t> serialize_archive(const Archive& archive);
+warpbook::Bytes serialize_archive(const Archive& archive);
 
 /// Throws warpbook::InputError, naming the fault, unless the bytes are one whole, undamaged file.
 /// Allocates nothing on the header's word: the codes must be there before they are copied.
-Archive parse_archive(std::span<const uint8_t> file);
+Archive parse_archive(warpbook::ByteSpan file);
 
 }  // namespace cnat

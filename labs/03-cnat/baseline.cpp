@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "cnat.hpp"
-#include "data/random.hpp"
 #include "data/vectorize.hpp"
 
 namespace cnat::baseline {
@@ -78,7 +77,7 @@ VECTORIZED void encode(std::span<uint8_t> codes, std::span<const float> x,
   const size_t n = x.size();
 #pragma omp parallel for simd if (parallel : n >= kWorthThreads)
   for (size_t i = 0; i < n; ++i) {
-    results[i] = encode_one(values[i], bytes[i] < mantissa_of(values[i]) >> (kMantissaBits - 8));
+    results[i] = encode_one(values[i], bytes[i] < top_of_mantissa(values[i]));
   }
 }
 

@@ -14,6 +14,11 @@ inline uint32_t mantissa_of(float x) {
   return std::bit_cast<uint32_t>(x) & kMantissaMask;
 }
 
+/// What a random byte is compared with.
+inline uint32_t top_of_mantissa(float x) {
+  return mantissa_of(x) >> (kMantissaBits - 8);
+}
+
 /// The value of one code.
 float value_of(uint8_t code);
 

@@ -97,7 +97,7 @@ void check_special(Trial& trial) {
   const std::vector<float> x = special_values(trial);
   std::vector<uint8_t> random(x.size());
   for (size_t i = 0; i < x.size(); ++i) {
-    const int top = baseline::mantissa_of(x[i]) >> (kMantissaBits - 8);
+    const int top = baseline::top_of_mantissa(x[i]);
     const std::array choices{top - 1, top, top + 1, 0, 255};
     random[i] = choices[trial.random.below(choices.size())];
   }

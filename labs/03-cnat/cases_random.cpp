@@ -8,6 +8,7 @@
 #include "baseline.hpp"
 #include "cases.hpp"
 #include "cnat.hpp"
+#include "device/launch.hpp"
 #include "expect.hpp"
 #include "statistics.hpp"
 
@@ -25,7 +26,7 @@ struct Encoder {
   size_t word;  // `codes` is aligned to this many bytes, and has room for a whole number of them.
   const char* sharing_advice;
 
-  size_t room(size_t n) const { return (n + word - 1) / word * word; }
+  size_t room(size_t n) const { return ceil_div(n, word) * word; }
 };
 
 constexpr Encoder kCurand{FUNCTION(cnat_encode_curand), 8, 4,

@@ -4,12 +4,13 @@
 
 #include <array>
 #include <cmath>
-#include <fstream>
 
 #include "archive.hpp"
 #include "baseline.hpp"
 #include "cnat.hpp"
+#include "data/compression.hpp"
 #include "data/floats.hpp"
+#include "data/user_file.hpp"
 #include "expect.hpp"
 
 namespace cnat {
@@ -58,20 +59,11 @@ std::vector<float> decode(Device& device, const std::vector<uint8_t>& codes) {
   });
 }
 
-std::string describe_sizes(size_t values, size_t plain_bytes, size_t packed_bytes) {
-  return fmt::format("{} values: {} bytes as floats, {} compressed, a ratio of {:.2f}.\n", values,
-                     plain_bytes, packed_bytes, static_cast<double>(plain_bytes) / packed_bytes);
-}
-
 std::string describe_entropy(const std::vector<uint8_t>& codes) {
   std::array<size_t, 256> counts{};
   for (const uint8_t code : codes) ++counts[code];
-  double bits = 0;
-  for (const size_t count : counts) {
-    const double share = static_cast<double>(count) / codes.size();
-    if (count != 0) bits -= share * std::log2(share);
-  }
-  return fmt::format("The codes have {:.2f} bits of entropy each.\n", bits);
+  return fmt::format("The {} codes have {:.2f} bits of entropy each.\n", codes.size(),
+                     entropy(counts));
 }
 
 std::string describe_loss(const std::vector<float>& values, const std::vector<uint8_t>& codes) {
@@ -98,32 +90,20 @@ std::string describe_loss(const std::vector<float>& values, const std::vector<ui
 }
 
 Archive read_archive(const fs::path& path) {
-  const std::vector<uint8_t> file = read_bytes(path);
-  try {
-    return parse_archive(file);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
-  }
-}
-
-// Its bytes would pass for raw floats.
-void refuse_archive(const fs::path& path) {
-  std::array<char, 4> start{};
-  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
-  if (start != std::array{'C', 'N', 'A', 'T'}) return;
-  throw InputError(path.string() + " is compressed already. Did you mean `make decompress`?");
+  const Bytes file = read_bytes(path);
+  return naming_file(path, [&] { return parse_archive(file); });
 }
 
 }  // namespace
 
 Converted compress(Workbench& bench, const fs::path& input, const fs::path& /*output*/) {
-  refuse_archive(input);
+  refuse_if_compressed(kFormat, input);
   const FloatArray array = read_floats(input);
   const uint64_t seed = bench.options().seed;
   const Archive archive{array.shape, array.fortran_order,
                         encode(bench.device("4_fast"), array.values, seed)};
   Converted result{.bytes = serialize_archive(archive), .summary = {}};
-  result.summary = describe_sizes(array.values.size(), fs::file_size(input), result.bytes.size()) +
+  result.summary = describe_sizes(fs::file_size(input), result.bytes.size()) +
                    describe_entropy(archive.codes) + describe_loss(array.values, archive.codes) +
                    fmt::format("SEED={} gives these codes again.\n", seed);
   return result;
@@ -134,8 +114,8 @@ Converted decompress(Workbench& bench, const fs::path& input, const fs::path& ou
   const FloatArray array{decode(bench.device("4_fast"), archive.codes), archive.shape,
                          archive.fortran_order};
   Converted result{.bytes = serialize_floats(array, output), .summary = {}};
-  result.summary = describe_sizes(array.values.size(), result.bytes.size(), fs::file_size(input)) +
-                   describe_entropy(archive.codes);
+  result.summary =
+      describe_sizes(result.bytes.size(), fs::file_size(input)) + describe_entropy(archive.codes);
   return result;
 }
 

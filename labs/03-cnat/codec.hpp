@@ -12,8 +12,7 @@ namespace cnat {
 warpbook::Converted compress(warpbook::Workbench& bench, const warpbook::fs::path& input,
                              const warpbook::fs::path& output);
 
-/// A .cnat file to .npy with the first array's shape if `output` is named so, or else to raw
-/// values.
+/// A .cnat file to .npy, in the first array's shape, if `output` is named so. Else to raw values.
 warpbook::Converted decompress(warpbook::Workbench& bench, const warpbook::fs::path& input,
                                const warpbook::fs::path& output);
 

@@ -31,15 +31,16 @@ std::string show_code(uint8_t code) {
 const char* fixed_rule(float x) {
   if (x == 0) return "both zeros encode as 0";
   if (baseline::saturates(x)) return "infinities, NaNs and anything from 2^17 up saturate";
-  if (code_of(x, true) == code_of(x, false))
+  if (code_of(x, true) == code_of(x, false)) {
     return "tiny values clamp to e = 0 and keep their sign";
+  }
   if (mantissa_of(x) == 0) return "a power of two never rounds up";
   return nullptr;
 }
 
 std::string explain_rounding(float x, unsigned random) {
   if (const char* rule = fixed_rule(x)) return rule;
-  const unsigned top = mantissa_of(x) >> (kMantissaBits - 8);
+  const unsigned top = baseline::top_of_mantissa(x);
   return fmt::format("the random byte {} is {}less than the mantissa's top bits, {}", random,
                      random < top ? "" : "not ", top);
 }

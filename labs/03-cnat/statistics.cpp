@@ -8,7 +8,7 @@
 
 #include "baseline.hpp"
 #include "cnat.hpp"
-#include "data/random.hpp"
+#include "data/vectorize.hpp"
 
 namespace cnat {
 namespace {

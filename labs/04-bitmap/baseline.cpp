@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "data/vectorize.hpp"
+#include "device/launch.hpp"
 #include "wah.hpp"
 
 namespace wah::baseline {
@@ -22,7 +23,7 @@ constexpr size_t kBlockWords = kBlockRows * kRowWords;
 constexpr uint32_t kNoGroup = 0xFFFFFFFF;
 
 size_t block_count(size_t bits) {
-  return (group_count(bits) + kBlockGroups - 1) / kBlockGroups;
+  return warpbook::ceil_div(group_count(bits), kBlockGroups);
 }
 
 // One block's groups, and the one after them.
@@ -108,8 +109,9 @@ VECTORIZED std::vector<Progress> plan_blocks(const uint32_t* bitmap, size_t bits
     Progress own;
     for (size_t row = 0; row < kBlockRows; ++row) {
       own.words += std::popcount(ends[row]);
-      if (ends[row] != 0)
+      if (ends[row] != 0) {
         own.groups = b * kBlockGroups + row * kRowGroups + std::bit_width(ends[row]);
+      }
     }
     plan[b + 1] = own;
   }
@@ -177,7 +179,7 @@ size_t compress(uint32_t* words, const uint32_t* bitmap, size_t bits, Form form)
 
 VECTORIZED void decompress(uint32_t* bitmap, size_t bits, WordSpan words) {
   // Where every kBlockGroups-th word starts.
-  const size_t chunks = (words.size() + kBlockGroups - 1) / kBlockGroups;
+  const size_t chunks = warpbook::ceil_div(words.size(), kBlockGroups);
   Words starts(chunks + 1);
 #pragma omp parallel for
   for (size_t c = 0; c < chunks; ++c) {
@@ -244,6 +246,14 @@ Words word_ends(WordSpan words) {
   uint32_t end = 0;
   for (size_t i = 0; i < words.size(); ++i) ends[i] = end += length_of(words[i]);
   return ends;
+}
+
+size_t count_set_bits(WordSpan words) {
+  size_t count = 0;
+  for (const uint32_t word : words) {
+    count += size_t{length_of(word)} * std::popcount(group_of(word));
+  }
+  return count;
 }
 
 VECTORIZED uint64_t count_and(WordSpan a, WordSpan a_ends, WordSpan b, WordSpan b_ends) {

@@ -32,6 +32,9 @@ Words decompressed(WordSpan words, size_t bits);
 // Element i is the number of groups in words 0 to i.
 Words word_ends(WordSpan words);
 
+// The bits set in the bitmap that code words stand for.
+size_t count_set_bits(WordSpan words);
+
 // The bits set in both of two compressed bitmaps of one size, each given with its word_ends.
 uint64_t count_and(WordSpan a, WordSpan a_ends, WordSpan b, WordSpan b_ends);
 

@@ -15,8 +15,7 @@
 
 #include "wah.hpp"
 
-// Exercise 1. Writes group g to groups[g], with bit 31 clear, for all wah::group_count(bits)
-// groups.
+// Exercise 1. Writes all wah::group_count(bits) groups: group g to groups[g], with bit 31 clear.
 void wah_groups(uint32_t* groups, const uint32_t* bitmap, size_t bits, cudaStream_t stream);
 
 // Exercise 2. Writes the block-local form to `words` and its length to *word_count: every fill is

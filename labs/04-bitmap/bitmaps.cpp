@@ -74,13 +74,6 @@ size_t count_set_bits(const Bitmap& bitmap) {
   return count;
 }
 
-size_t count_set_bits_in_code(WordSpan words) {
-  size_t count = 0;
-  for (const uint32_t word : words)
-    count += size_t{length_of(word)} * std::popcount(group_of(word));
-  return count;
-}
-
 double expected_words(size_t groups, double density) {
   constexpr int kTwoGroups = 2 * kGroupBits;
   return groups * (1 - std::pow(1 - density, kTwoGroups) - std::pow(density, kTwoGroups));

@@ -32,9 +32,6 @@ Bitmap inverted(Bitmap bitmap);
 // How many bits are 1.
 size_t count_set_bits(const Bitmap& bitmap);
 
-// The same, of the bitmap that code words stand for.
-size_t count_set_bits_in_code(WordSpan words);
-
 // The mean number of canonical words for a random bitmap: M (1 - (1 - d)^62 - d^62) for M groups.
 double expected_words(size_t groups, double density);
 

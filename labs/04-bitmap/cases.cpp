@@ -54,10 +54,13 @@ Pattern constant_pattern(const std::string& name, bool value, size_t technique_s
 // some places and few in others, and a long fill is the first word of a row.
 Pattern patchy_pattern() {
   const auto make = [](size_t bits, Random& random) {
+    constexpr size_t kFillStart = 30;  // These three count bitmap words.
+    constexpr size_t kNoiseStart = 25000;
+    constexpr size_t kRunsStart = 33000;
     Bitmap bitmap = bitmap_of_runs(bits, 4000, random);
     const Bitmap noise = random_bitmap(bits, 1, random);
-    for (size_t w = 0; w < std::min<size_t>(noise.words.size(), 33000); ++w) {
-      bitmap.words[w] = w >= 30 && w < 25000 ? 0 : noise.words[w];
+    for (size_t w = 0; w < std::min(noise.words.size(), kRunsStart); ++w) {
+      bitmap.words[w] = w >= kFillStart && w < kNoiseStart ? 0 : noise.words[w];
     }
     return bitmap;
   };
@@ -181,8 +184,9 @@ void check_decompression(Trial& trial, Decompressor decompressor, const Bitmap& 
   // The block-local form adds nothing at full size but a wait.
   if (!trial.is_timed()) {
     const Words block_local = baseline::compressed(bitmap.words, bitmap.bits, Form::kBlockLocal);
-    if (block_local != canonical)
+    if (block_local != canonical) {
       decompress_on(trial.device, decompressor, block_local, bitmap.bits);
+    }
   }
   Decompression call = decompress_on(trial.device, decompressor, canonical, bitmap.bits);
   const auto decompress = [&] {

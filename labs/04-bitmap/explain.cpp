@@ -85,6 +85,12 @@ std::string show_word(uint32_t word) {
   return is_junk(word) ? "nothing: it was never written" : fmt::format("0x{:08X}", word);
 }
 
+std::string describe_word(uint32_t word) {
+  if (!is_fill(word)) return fmt::format("the literal 0x{:08X}", word);
+  return fmt::format("a fill of {} {} group{}", length_of(word),
+                     group_of(word) == 0 ? "zero" : "all-ones", length_of(word) == 1 ? "" : "s");
+}
+
 std::string describe_start(WordSpan words) {
   constexpr size_t kShown = 3;
   std::string text;
@@ -96,12 +102,6 @@ std::string describe_start(WordSpan words) {
 }
 
 }  // namespace
-
-std::string describe_word(uint32_t word) {
-  if (!is_fill(word)) return fmt::format("the literal 0x{:08X}", word);
-  return fmt::format("a fill of {} {} group{}", length_of(word),
-                     group_of(word) == 0 ? "zero" : "all-ones", length_of(word) == 1 ? "" : "s");
-}
 
 std::string explain_words(WordSpan got, size_t reported_count, WordSpan expected, Form form) {
   const size_t i = first_difference(got, expected);
@@ -149,8 +149,9 @@ std::string explain_bitmap(WordSpan got, WordSpan expected, WordSpan words) {
       "bitmap word {} of {}: expected 0x{:08X}, got {}\nWrong words in all: {}.\n", w,
       expected.size(), expected[w], show_word(got[w]), count_differences(got, expected));
   const Words ends = baseline::word_ends(words);
-  if (is_junk(got[w]))
+  if (is_junk(got[w])) {
     return text + "Every word must be written, zeros too: the output holds junk on entry.";
+  }
   if (group >= ends.back()) return text + "The bits past the last group must be zero.";
 
   const uint32_t i = find_word(ends.data(), ends.size(), group);

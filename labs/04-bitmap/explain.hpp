@@ -8,9 +8,6 @@
 
 namespace wah {
 
-// Such as "a fill of 12 zero groups" or "the literal 0x00000005".
-std::string describe_word(uint32_t word);
-
 // Compares a compressor's first expected.size() words, and the length that it reported.
 std::string explain_words(WordSpan got, size_t reported_count, WordSpan expected, Form form);
 

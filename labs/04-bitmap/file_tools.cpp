@@ -1,38 +1,34 @@
 #include "file_tools.hpp"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 
 #include "checked_calls.hpp"
+#include "data/compression.hpp"
+#include "data/user_file.hpp"
 #include "positions.hpp"
 
 namespace wah {
 namespace {
 
-namespace fs = warpbook::fs;
-using warpbook::InputError;
+using namespace warpbook;
 
 constexpr const char* kExercise = "5_fast";
 
-bool is_list(const fs::path& path) {
-  const std::string extension = path.extension();
-  return strcasecmp(extension.c_str(), ".txt") == 0 || strcasecmp(extension.c_str(), ".csv") == 0;
+PositionList parse_or_advise(std::string_view text) try {
+  return parse_positions(text);
+} catch (const InputError& fault) {
+  throw InputError(fmt::format(
+      "{}.\nA .txt or .csv file is read as a list of set positions. To compress its bytes, give it "
+      "another name.",
+      fault.what()));
 }
 
 Source read_list(const fs::path& path) {
-  const std::string text = warpbook::read_text(path);
-  PositionList list;
-  try {
-    list = parse_positions(text);
-  } catch (const InputError& error) {
-    throw InputError(
-        fmt::format("{}: {}.\nA .txt or .csv file is read as a list of set positions. To compress "
-                    "its bytes, give it another name.",
-                    path.string(), error.what()));
-  }
+  const std::string text = read_text(path);
+  const PositionList list = naming_file(path, [&] { return parse_or_advise(text); });
   Source source{Content::kPositions, bitmap_of_positions(list.positions), ""};
   for (const std::string& heading : list.headings) {
     source.remarks += fmt::format("Skipped the heading \"{}\".\n", heading);
@@ -43,41 +39,31 @@ Source read_list(const fs::path& path) {
   return source;
 }
 
-Bitmap bitmap_of_bytes(const std::vector<uint8_t>& bytes) {
+Bitmap bitmap_of_bytes(const Bytes& bytes) {
   Bitmap bitmap = constant_bitmap(8 * bytes.size(), false);
   std::copy(bytes.begin(), bytes.end(), reinterpret_cast<uint8_t*>(bitmap.words.data()));
   return bitmap;
 }
 
-std::vector<uint8_t> bytes_of(const Bitmap& bitmap, Content content) {
-  if (content == Content::kPositions) {
-    const std::string text = format_positions(bitmap);
-    return {text.begin(), text.end()};
-  }
-  const auto* first = reinterpret_cast<const uint8_t*>(bitmap.words.data());
-  return {first, first + bitmap.bits / 8};
+Bytes plain_bytes(const Bitmap& bitmap, Content content) {
+  if (content == Content::kPositions) return to_bytes(format_positions(bitmap));
+  return to_bytes(bytes_of(bitmap.words).first(bitmap.bits / 8));
 }
 
 WahFile read_wah_file(const fs::path& path) {
-  const auto bytes = warpbook::read_bytes(path, kHeaderBytes + kMaxGroups * sizeof(uint32_t));
-  try {
+  const Bytes bytes = read_bytes(path, kHeaderBytes + kMaxGroups * sizeof(uint32_t));
+  return naming_file(path, [&] {
     WahFile file = parse_wah_file(bytes);
-    if (file.content == Content::kPositions) check_listable(count_set_bits_in_code(file.words));
+    if (file.content == Content::kPositions) check_listable(baseline::count_set_bits(file.words));
     return file;
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-  }
-}
-
-// The entropy of a bit that is 1 with the given probability.
-double binary_entropy(double p) {
-  return p <= 0 || p >= 1 ? 0 : -p * std::log2(p) - (1 - p) * std::log2(1 - p);
+  });
 }
 
 std::string describe_code(const WahFile& file) {
   if (file.bits == 0) return "The bitmap is empty.\n";
-  const size_t set_bits = count_set_bits_in_code(file.words);
+  const size_t set_bits = baseline::count_set_bits(file.words);
   const double density = static_cast<double>(set_bits) / file.bits;
+  const double entropy_bits = file.bits * entropy(std::array{set_bits, file.bits - set_bits});
   const size_t groups = group_count(file.bits);
   return fmt::format(
       "Bitmap: {} bits, {} of them set (density {:.3g}).\n"
@@ -85,44 +71,36 @@ std::string describe_code(const WahFile& file) {
       "A random bitmap of that density takes {:.0f} words, and has {:.0f} bytes of entropy.\n",
       file.bits, set_bits, density, file.words.size(), groups,
       static_cast<double>(file.words.size()) / bitmap_words(file.bits),
-      expected_words(groups, density), file.bits * binary_entropy(density) / 8);
-}
-
-std::string describe_sizes(size_t from, size_t to) {
-  if (from == 0) return fmt::format("0 bytes became {}.\n", to);
-  return fmt::format("{} bytes became {}, which is {:.3g} times the size.\n", from, to,
-                     static_cast<double>(to) / from);
+      expected_words(groups, density), entropy_bits / 8);
 }
 
 }  // namespace
 
 Source read_source(const fs::path& path) {
-  if (is_list(path)) return read_list(path);
-  return {Content::kBytes, bitmap_of_bytes(warpbook::read_bytes(path, kMaxBits / 8)), ""};
+  if (has_extension(path, ".txt") || has_extension(path, ".csv")) return read_list(path);
+  return {Content::kBytes, bitmap_of_bytes(read_bytes(path, kMaxBits / 8)), ""};
 }
 
-warpbook::Converted compress_file(warpbook::Workbench& bench, const fs::path& input,
-                                  const fs::path& /*output*/) {
+Converted compress_file(Workbench& bench, const fs::path& input, const fs::path& /*output*/) {
   const Source source = read_source(input);
-  warpbook::Device& device = bench.device(kExercise);
+  Device& device = bench.device(kExercise);
   const WahFile file{source.content, source.bitmap.bits,
                      compress_on(device, kFastCompressor, source.bitmap).result};
   device.release();
 
-  warpbook::Converted converted{serialize(file), source.remarks + describe_code(file)};
+  Converted converted{serialize(file), source.remarks + describe_code(file)};
   converted.summary += describe_sizes(fs::file_size(input), converted.bytes.size());
   return converted;
 }
 
-warpbook::Converted decompress_file(warpbook::Workbench& bench, const fs::path& input,
-                                    const fs::path& /*output*/) {
+Converted decompress_file(Workbench& bench, const fs::path& input, const fs::path& /*output*/) {
   const WahFile file = read_wah_file(input);
-  warpbook::Device& device = bench.device(kExercise);
+  Device& device = bench.device(kExercise);
   const Bitmap bitmap = decompress_on(device, kFastDecompressor, file.words, file.bits).result;
   device.release();
 
-  warpbook::Converted converted{bytes_of(bitmap, file.content), describe_code(file)};
-  converted.summary += describe_sizes(fs::file_size(input), converted.bytes.size());
+  Converted converted{plain_bytes(bitmap, file.content), describe_code(file)};
+  converted.summary += describe_sizes(converted.bytes.size(), fs::file_size(input));
   if (file.content == Content::kPositions) {
     converted.summary += "The output lists the set positions in ascending order, one a line.\n";
   }

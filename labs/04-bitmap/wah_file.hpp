@@ -3,10 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
-#include <vector>
 
 #include "baseline.hpp"
+#include "data/bytes.hpp"
 
 namespace wah {
 
@@ -23,16 +22,15 @@ struct WahFile {
 
 constexpr size_t kHeaderBytes = 28;
 
-// Throws InputError, naming the fault, unless the words are canonical and cover exactly `bits`
-// bits.
+// Throws InputError, naming the fault, unless the words are canonical and cover just `bits` bits.
 void check_words(WordSpan words, size_t bits);
 
 // The file's bytes. The words are written as they are, valid or not.
-std::vector<uint8_t> serialize(const WahFile& file);
+warpbook::Bytes serialize(const WahFile& file);
 
 // Returns only what is safe to hand to a decoder: canonical words that cover exactly `bits` bits,
 // with no bit set past them. Otherwise throws InputError, naming the fault. It allocates no more
 // than bytes.size(), whatever the header claims.
-WahFile parse_wah_file(std::span<const uint8_t> bytes);
+WahFile parse_wah_file(warpbook::ByteSpan bytes);
 
 }  // namespace wah

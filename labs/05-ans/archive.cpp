@@ -3,45 +3,37 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
+
+#include "system/files.hpp"
 
 namespace ans {
 namespace {
 
-template <class Range>
-void copy_from(ByteSpan file, size_t offset, Range& values) {
-  const auto to = std::as_writable_bytes(std::span(values));
-  std::copy_n(std::as_bytes(file).begin() + offset, to.size(), to.begin());
-}
-
-template <class Range>
-void copy_into(Bytes& file, size_t offset, const Range& values) {
-  const auto from = std::as_bytes(std::span(values));
-  std::copy(from.begin(), from.end(), std::as_writable_bytes(std::span(file)).begin() + offset);
-}
+using warpbook::append;
+using warpbook::InputError;
+using warpbook::value_at;
+using warpbook::values_at;
 
 // Comes before the length check, so that a short foreign file is not called truncated.
 void check_magic(ByteSpan file) {
-  uint32_t magic = 0;
-  if (file.size() < sizeof magic) return;
-  std::memcpy(&magic, file.data(), sizeof magic);
+  if (file.size() < sizeof kMagic) return;
+  const auto magic = value_at<uint32_t>(file);
   if (magic >> 16 != kMagic >> 16) {
-    throw BadArchive("not an ANS archive: it does not begin with the bytes 01 00 0D D0");
+    throw InputError("not an ANS archive: it does not begin with the bytes 01 00 0D D0");
   }
   if (magic != kMagic) {
-    throw BadArchive(fmt::format("archive version {}; only version 1 is known", magic & 0xFFFF));
+    throw InputError(fmt::format("archive version {}; only version 1 is known", magic & 0xFFFF));
   }
 }
 
 Header read_header(ByteSpan file) {
   check_magic(file);
   if (file.size() < kStatesOffset) {
-    throw BadArchive(fmt::format("truncated: {} bytes, and the header and table alone take {}",
+    throw InputError(fmt::format("truncated: {} bytes, and the header and table alone take {}",
                                  file.size(), kStatesOffset));
   }
-  Header header{};
-  std::memcpy(&header, file.data(), sizeof header);
+  auto header = value_at<Header>(file);
   header.options &= kPrecisionMask | kChecksumFlag;
   if (!header.has_checksum()) header.checksum = 0;
   header.unused[0] = header.unused[1] = 0;
@@ -50,19 +42,19 @@ Header read_header(ByteSpan file) {
 
 void check_header(const Header& header, size_t file_size) {
   if (header.precision() < kMinPrecision || header.precision() > kMaxPrecision) {
-    throw BadArchive(
+    throw InputError(
         fmt::format("damaged header: precision {} is not 9, 10 or 11", header.precision()));
   }
   if (header.blocks != block_count(header.n)) {
-    throw BadArchive(fmt::format("damaged header: {} bytes make {} blocks, not {}", header.n,
+    throw InputError(fmt::format("damaged header: {} bytes make {} blocks, not {}", header.n,
                                  block_count(header.n), header.blocks));
   }
   if (header.checksum > 0xFF) {
-    throw BadArchive(fmt::format("damaged header: checksum {:#x} is not a byte", header.checksum));
+    throw InputError(fmt::format("damaged header: checksum {:#x} is not a byte", header.checksum));
   }
   const size_t promised = archive_size(header.blocks, header.payload_words);
   if (file_size != promised) {
-    throw BadArchive(fmt::format("{}: {} bytes, where the header promises {}",
+    throw InputError(fmt::format("{}: {} bytes, where the header promises {}",
                                  file_size < promised ? "truncated" : "too long", file_size,
                                  promised));
   }
@@ -72,7 +64,7 @@ void check_table(const Archive& archive) {
   const unsigned sum = std::accumulate(archive.frequencies.begin(), archive.frequencies.end(), 0u);
   const unsigned slots = 1u << archive.header.precision();
   if (archive.header.n > 0 && sum != slots) {
-    throw BadArchive(fmt::format("damaged table: frequencies add up to {}, not {}", sum, slots));
+    throw InputError(fmt::format("damaged table: frequencies add up to {}, not {}", sum, slots));
   }
 }
 
@@ -82,17 +74,17 @@ void check_index(const Archive& archive) {
     const IndexEntry entry = archive.index[block];
     const unsigned length = bytes_in_block(block, archive.header.n);
     if (entry.bytes != length) {
-      throw BadArchive(fmt::format("damaged index: block {} claims {} bytes, not {}", block,
+      throw InputError(fmt::format("damaged index: block {} claims {} bytes, not {}", block,
                                    entry.bytes, length));
     }
     if (entry.start != next_start) {
-      throw BadArchive(fmt::format("damaged index: block {} starts at word {}, not {}", block,
+      throw InputError(fmt::format("damaged index: block {} starts at word {}, not {}", block,
                                    entry.start, next_start));
     }
     next_start += padded(entry.words);
   }
   if (next_start != archive.header.payload_words) {
-    throw BadArchive(fmt::format("damaged index: the blocks take {} words, and the payload has {}",
+    throw InputError(fmt::format("damaged index: the blocks take {} words, and the payload has {}",
                                  next_start, archive.header.payload_words));
   }
 }
@@ -100,7 +92,7 @@ void check_index(const Archive& archive) {
 void check_states(const Archive& archive) {
   for (size_t i = 0; i < archive.states.size(); ++i) {
     if (archive.states[i] < kMinState || archive.states[i] >= kStateLimit) {
-      throw BadArchive(fmt::format("damaged state: block {}, lane {} holds {:#x}", i / kLanes,
+      throw InputError(fmt::format("damaged state: block {}, lane {} holds {:#x}", i / kLanes,
                                    i % kLanes, archive.states[i]));
     }
   }
@@ -122,13 +114,10 @@ Archive read_archive(ByteSpan file) {
 
   // The file is as long as its header says, so the header's counts can now size the arrays.
   const size_t blocks = archive.header.blocks;
-  archive.states.resize(blocks * kLanes);
-  archive.index.resize(blocks);
-  archive.payload.resize(archive.header.payload_words);
-  if (blocks > 0) copy_from(file, kTableOffset, archive.frequencies);
-  copy_from(file, kStatesOffset, archive.states);
-  copy_from(file, index_offset(blocks), archive.index);
-  copy_from(file, payload_offset(blocks), archive.payload);
+  if (blocks > 0) archive.frequencies = value_at<Table>(file, kTableOffset);
+  archive.states = values_at<uint32_t>(file, kStatesOffset, blocks * kLanes);
+  archive.index = values_at<IndexEntry>(file, index_offset(blocks), blocks);
+  archive.payload = values_at<uint16_t>(file, payload_offset(blocks), archive.header.payload_words);
 
   check_table(archive);
   check_index(archive);
@@ -139,12 +128,14 @@ Archive read_archive(ByteSpan file) {
 
 Bytes write_archive(const Archive& archive) {
   const size_t blocks = archive.index.size();
-  Bytes file(archive_size(blocks, archive.payload.size()));
-  copy_into(file, 0, std::array{archive.header});
-  copy_into(file, kTableOffset, archive.frequencies);
-  copy_into(file, kStatesOffset, archive.states);
-  copy_into(file, index_offset(blocks), archive.index);
-  copy_into(file, payload_offset(blocks), archive.payload);
+  Bytes file;
+  file.reserve(archive_size(blocks, archive.payload.size()));
+  append(file, archive.header);
+  append(file, archive.frequencies);
+  append(file, archive.states);
+  append(file, archive.index);
+  file.resize(payload_offset(blocks));  // The filler entry, if there is one.
+  append(file, archive.payload);
   return file;
 }
 

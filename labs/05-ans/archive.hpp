@@ -2,16 +2,15 @@
 #pragma once
 
 #include <array>
-#include <span>
-#include <stdexcept>
 #include <vector>
 
+#include "data/bytes.hpp"
 #include "format.hpp"
 
 namespace ans {
 
-using Bytes = std::vector<uint8_t>;
-using ByteSpan = std::span<const uint8_t>;
+using warpbook::Bytes;
+using warpbook::ByteSpan;
 using Table = std::array<uint16_t, kSymbols>;
 
 struct Archive {
@@ -22,12 +21,7 @@ struct Archive {
   std::vector<uint16_t> payload;
 };
 
-// A truncated, damaged or foreign archive. The message names the fault.
-struct BadArchive : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-// Makes every check that needs no decoding, and throws BadArchive for the first that fails. It
+// Makes every check that needs no decoding, and throws InputError, naming the first that fails. It
 // allocates no more than the file's own size. Bytes that the format leaves unspecified become 0.
 Archive read_archive(ByteSpan file);
 

@@ -8,14 +8,14 @@
 #include <numeric>
 
 #include "data/vectorize.hpp"
+#include "system/files.hpp"
 
 namespace ans {
 namespace {
 
+using warpbook::InputError;
+using warpbook::kWorthThreads;
 using States = std::array<uint32_t, kLanes>;
-
-// Below this, starting threads costs more than they save.
-constexpr size_t kParallelBytes = 1 << 18;
 
 // Every element has 32 bits, as a state does, so that a vector of lanes can gather it.
 struct Model {
@@ -111,7 +111,7 @@ Counts histogram(ByteSpan bytes) {
   std::array<Count, kSets * kSymbols> sets{};
   Count* sums = sets.data();
   const size_t whole = bytes.size() / kSets * kSets;
-#pragma omp parallel for reduction(+ : sums[:kSets * kSymbols]) if (bytes.size() > kParallelBytes)
+#pragma omp parallel for reduction(+ : sums[:kSets * kSymbols]) if (bytes.size() >= kWorthThreads)
   for (size_t i = 0; i < whole; i += kSets) {
     for (size_t set = 0; set < kSets; ++set) ++sums[bytes[i + set] * kSets + set];
   }
@@ -123,18 +123,9 @@ Counts histogram(ByteSpan bytes) {
 
 uint8_t checksum(ByteSpan bytes) {
   uint8_t sum = 0;
-#pragma omp parallel for simd reduction(^ : sum) if (parallel : bytes.size() > kParallelBytes)
+#pragma omp parallel for simd reduction(^ : sum) if (parallel : bytes.size() >= kWorthThreads)
   for (size_t i = 0; i < bytes.size(); ++i) sum ^= bytes[i];
   return sum;
-}
-
-double entropy(const Counts& counts) {
-  const double n = total(counts);
-  double bits = 0;
-  for (const Count count : counts) {
-    if (count > 0) bits += count / n * std::log2(n / count);
-  }
-  return bits;
 }
 
 double cost(const Counts& counts, const Table& frequencies, int precision) {
@@ -176,7 +167,7 @@ Encoded encode(ByteSpan bytes, const Table& frequencies, int precision) {
   encoded.states.resize(blocks * kLanes);
   encoded.word_counts.resize(blocks);
   encoded.words.resize(blocks * encoded.capacity);
-#pragma omp parallel for if (bytes.size() > kParallelBytes)
+#pragma omp parallel for if (bytes.size() >= kWorthThreads)
   for (size_t block = 0; block < blocks; ++block) {
     uint16_t* words = &encoded.words[block * encoded.capacity];
     uint32_t count = 0;
@@ -211,7 +202,7 @@ Archive pack(const Encoded& encoded, ByteSpan bytes, const Table& frequencies, O
     header.payload_words += padded(encoded.word_counts[block]);
   }
   archive.payload.resize(header.payload_words);
-#pragma omp parallel for if (bytes.size() > kParallelBytes)
+#pragma omp parallel for if (bytes.size() >= kWorthThreads)
   for (size_t block = 0; block < header.blocks; ++block) {
     std::copy_n(&encoded.words[block * encoded.capacity], archive.index[block].words,
                 archive.payload.begin() + archive.index[block].start);
@@ -219,15 +210,18 @@ Archive pack(const Encoded& encoded, ByteSpan bytes, const Table& frequencies, O
   return archive;
 }
 
-Archive compress(ByteSpan bytes, Options options) {
-  const Table frequencies = best_table(histogram(bytes), options.precision);
+Archive compress(ByteSpan bytes, const Table& frequencies, Options options) {
   return pack(encode(bytes, frequencies, options.precision), bytes, frequencies, options);
+}
+
+Archive compress(ByteSpan bytes, Options options) {
+  return compress(bytes, best_table(histogram(bytes), options.precision), options);
 }
 
 uint32_t decode(const Archive& archive, std::span<uint8_t> bytes) {
   const Model model(archive.frequencies, archive.header.precision());
   uint32_t first_damaged = kNoBlock;
-#pragma omp parallel for reduction(min : first_damaged) if (bytes.size() > kParallelBytes)
+#pragma omp parallel for reduction(min : first_damaged) if (bytes.size() >= kWorthThreads)
   for (uint32_t block = 0; block < archive.header.blocks; ++block) {
     const IndexEntry entry = archive.index[block];
     States states;
@@ -244,11 +238,11 @@ uint32_t decode(const Archive& archive, std::span<uint8_t> bytes) {
 
 void check_decoded(const Header& header, uint32_t first_damaged, ByteSpan bytes) {
   if (first_damaged != kNoBlock) {
-    throw BadArchive(fmt::format(
+    throw InputError(fmt::format(
         "damaged data: block {} does not decode back to its starting states", first_damaged));
   }
   if (header.has_checksum() && checksum(bytes) != header.checksum) {
-    throw BadArchive(fmt::format("damaged data: its checksum is {:#04x}, and the header's {:#04x}",
+    throw InputError(fmt::format("damaged data: its checksum is {:#04x}, and the header's {:#04x}",
                                  checksum(bytes), header.checksum));
   }
 }

@@ -14,9 +14,6 @@ Counts histogram(ByteSpan bytes);
 // The XOR of all the bytes.
 uint8_t checksum(ByteSpan bytes);
 
-// The order-0 entropy, in bits a byte. No table can cost less.
-double entropy(const Counts& counts);
-
 // Bits a byte under this table. Infinite if a symbol that occurs has no slot.
 double cost(const Counts& counts, const Table& frequencies, int precision);
 
@@ -39,17 +36,23 @@ std::vector<unsigned> word_origins(ByteSpan block, const Table& frequencies, int
 
 Archive pack(const Encoded& encoded, ByteSpan bytes, const Table& frequencies, Options options);
 
-// All of the above in turn, with the best table.
+// Encodes and packs, with the given table or with the best.
+Archive compress(ByteSpan bytes, const Table& frequencies, Options options);
 Archive compress(ByteSpan bytes, Options options);
+
+// The options that an archive was written with.
+inline Options options_of(const Header& header) {
+  return {header.precision(), header.has_checksum()};
+}
 
 // Decodes into `bytes`, which has header.n of them, and returns the first damaged block or
 // kNoBlock. Like ans_decode, it trusts the header and the table and nothing else.
 uint32_t decode(const Archive& archive, std::span<uint8_t> bytes);
 
-// Throws BadArchive if a decoder found a damaged block, or its output fails the checksum.
+// Throws InputError if a decoder found a damaged block, or its output fails the checksum.
 void check_decoded(const Header& header, uint32_t first_damaged, ByteSpan bytes);
 
-// Reads, decodes and checks a file. Throws BadArchive.
+// Reads, decodes and checks a file. Throws InputError.
 Bytes decompress(ByteSpan file);
 
 }  // namespace ans

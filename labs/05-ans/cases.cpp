@@ -7,6 +7,7 @@
 
 #include "codec.hpp"
 #include "damage.hpp"
+#include "data/compression.hpp"
 #include "driver.hpp"
 #include "expect.hpp"
 #include "rival.hpp"
@@ -17,6 +18,8 @@ namespace {
 
 using warpbook::Case;
 using warpbook::Failure;
+using warpbook::in_context;
+using warpbook::InputError;
 using warpbook::Trial;
 
 constexpr size_t kFullSize = size_t{256} << 20;
@@ -32,28 +35,13 @@ struct Input {
   Options options;
   Table frequencies;  // For the exercises that are given a table.
 
-  Archive archive() const {
-    return pack(encode(bytes, frequencies, options.precision), bytes, frequencies, options);
-  }
+  Archive archive() const { return compress(bytes, frequencies, options); }
 };
 
 using Check = void (*)(Trial&, const Input&);
 
-// Adds a line on the circumstances to any failure of `action`.
-template <class Action>
-void in_context(const std::string& context, Action action) {
-  try {
-    action();
-  } catch (const warpbook::Unstarted&) {
-    throw;
-  } catch (const Failure& failure) {
-    const std::string_view text = failure.what();
-    throw Failure(fmt::format("{}{}{}", text, text.ends_with('\n') ? "" : "\n", context));
-  }
-}
-
 Bytes bytes_for(Trial& trial, const Sample& sample) {
-  if (trial.n > kMaxBytes) throw warpbook::InputError(fmt::format("N is at most {}", kMaxBytes));
+  if (trial.n > kMaxBytes) throw InputError(fmt::format("N is at most {}", kMaxBytes));
   Bytes bytes =
       trial.input.empty() ? sample.make(trial.random, trial.n) : read_plain_file(trial.input);
   trial.n = bytes.size();
@@ -70,9 +58,9 @@ void run_check(Trial& trial, Check check, const Sample& sample, Options options,
   Counts counts = histogram(input.bytes);
   for (Count& count : counts) count += every_symbol;
   input.frequencies = best_table(counts, options.precision);
-  in_context(fmt::format("The data: {}, precision {}, {} checksum.", input.name, options.precision,
-                         options.checksum ? "with a" : "no"),
-             [&] { check(trial, input); });
+  const std::string data = fmt::format("The data: {}, precision {}, {} checksum.", input.name,
+                                       options.precision, options.checksum ? "with a" : "no");
+  in_context({.after = data}, [&] { check(trial, input); });
 }
 
 Case at_every_precision(std::string name, Check check, const Sample& sample,
@@ -137,7 +125,8 @@ void check_table_of(Trial& trial, const Input& input, const Counts& counts) {
   expect_good_table(frequencies, counts, precision);
   trial.note(fmt::format("{}: {:.4f} bits a byte; the best table {:.4f}, entropy {:.4f}",
                          input.name, cost(counts, frequencies, precision),
-                         cost(counts, best_table(counts, precision), precision), entropy(counts)));
+                         cost(counts, best_table(counts, precision), precision),
+                         warpbook::entropy(counts)));
 }
 
 void check_table(Trial& trial, const Input& input) {
@@ -147,8 +136,9 @@ void check_table(Trial& trial, const Input& input) {
 void check_table_of_large_counts(Trial& trial, const Input& input) {
   Counts counts = histogram(input.bytes);
   for (Count& count : counts) count *= kMaxBytes / std::max<size_t>(trial.n, 1);
-  in_context("The counts add up to almost 2^32, so a count times 2^precision needs 64 bits.",
-             [&] { check_table_of(trial, input, counts); });
+  in_context(
+      {.after = "The counts add up to almost 2^32, so a count times 2^precision needs 64 bits."},
+      [&] { check_table_of(trial, input, counts); });
 }
 
 // ---- Exercise 3.
@@ -161,7 +151,7 @@ void check_decode(Trial& trial, const Input& input) {
       Driver(trial, {input.name, file.size(), trial.n, [&] { decode(archive, scratch); }})
           .decode(file);
   expect_decoded(decoded.bytes, input.bytes);
-  in_context("The archive is sound, and every byte was decoded.",
+  in_context({.after = "The archive is sound, and every byte was decoded."},
              [&] { expect_first_damaged(decoded.damage, kNoBlock, trial.n); });
   note_plain_speed(trial);
 }
@@ -170,7 +160,7 @@ void check_damaged_blocks(Trial& trial, const Input& input) {
   if (trial.n == 0) return check_decode(trial, input);
   Bytes scratch(trial.n);
   for (const Damaged& damaged : with_damaged_blocks(input.archive(), trial.random)) {
-    in_context("The archive is damaged: " + damaged.fault + ".", [&] {
+    in_context({.after = "The archive is damaged: " + damaged.fault + "."}, [&] {
       expect_first_damaged(Driver(trial.device).decode(write_archive(damaged.archive)).damage,
                            decode(damaged.archive, scratch), trial.n);
     });
@@ -232,7 +222,7 @@ void expect_sound(const Decoded& decoded, const Bytes& bytes) {
 
 void check_codec(Trial& trial, const Input& input) {
   const Packet packet{write_with_junk(input.archive(), trial.random), trial.n};
-  in_context("That was ans_compress.", [&] {
+  in_context({.after = "That was ans_compress."}, [&] {
     Driver driver(trial, {"compress " + input.name, trial.n, packet.file.size(),
                           [&] { compress(input.bytes, input.options); }});
     const Bytes file = driver.compress({&input.bytes, 1}, input.options).front();
@@ -241,7 +231,7 @@ void check_codec(Trial& trial, const Input& input) {
     note_plain_speed(trial);
   });
   time_nvcomp(trial, input.bytes, Direction::kCompress);
-  in_context("That was ans_decompress.", [&] {
+  in_context({.after = "That was ans_decompress."}, [&] {
     const Archive archive = read_archive(packet.file);
     Bytes scratch(trial.n);
     Driver driver(trial, {"decompress " + input.name, packet.file.size(), trial.n, [&] {
@@ -255,7 +245,7 @@ void check_codec(Trial& trial, const Input& input) {
 
 // trial.n is the number of items. They differ in length, data and, to decompress, precision.
 void check_batch(Trial& trial) {
-  if (trial.n > kMaxItems) throw warpbook::InputError(fmt::format("N is at most {}", kMaxItems));
+  if (trial.n > kMaxItems) throw InputError(fmt::format("N is at most {}", kMaxItems));
   constexpr std::array<size_t, 7> kLengths{33, 20005, 0, 0, 9 * kBlockBytes + 5, 1, 1000};
   const std::array samples{&kGeometric, &kUniform, &kExponents, &kOneSymbol, &kRareSymbols};
   std::vector<Bytes> inputs;
@@ -272,9 +262,10 @@ void check_batch(Trial& trial) {
   const std::vector<Decoded> results = driver.decompress(packets);
   for (size_t i = 0; i < trial.n; ++i) {
     const std::string item = fmt::format("on item {}, of {} bytes.", i, inputs[i].size());
-    in_context("That was ans_compress, " + item,
+    in_context({.after = "That was ans_compress, " + item},
                [&] { expect_compressed(files[i], inputs[i], kUsualOptions); });
-    in_context("That was ans_decompress, " + item, [&] { expect_sound(results[i], inputs[i]); });
+    in_context({.after = "That was ans_decompress, " + item},
+               [&] { expect_sound(results[i], inputs[i]); });
   }
 }
 
@@ -283,7 +274,7 @@ void check_damaged_item(Trial& trial, const Input& input, const std::string& fau
   const Bytes neighbour = kGeometric.make(trial.random, 100);
   const std::array packets{Packet{write_archive(compress(neighbour, kUsualOptions)), 100},
                            Packet{std::move(file), input.bytes.size()}};
-  in_context("Item 0 is sound. Item 1 is damaged: " + fault + ".", [&] {
+  in_context({.after = "Item 0 is sound. Item 1 is damaged: " + fault + "."}, [&] {
     const std::vector<Decoded> results = Driver(trial.device).decompress(packets);
     expect_sound(results[0], neighbour);
     if (results[1].damage == 0) throw Failure("damage[1] is 0 for a damaged archive");
@@ -295,7 +286,7 @@ bool is_noticeable(const Bytes& file) {
   try {
     decompress(file);
     return false;
-  } catch (const BadArchive&) {
+  } catch (const InputError&) {
     return true;
   }
 }

@@ -2,24 +2,21 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
-
+#include "data/compression.hpp"
+#include "data/user_file.hpp"
 #include "driver.hpp"
 #include "expect.hpp"
+#include "system/environment.hpp"
 
 namespace ans {
 namespace {
 
+using warpbook::environment_variable;
 using warpbook::InputError;
 using warpbook::Workbench;
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 int chosen_precision() {
-  const std::string choice = variable("PRECISION");
+  const std::string choice = environment_variable("PRECISION");
   if (choice.empty()) return 10;
   if (choice == "9" || choice == "10" || choice == "11") return std::stoi(choice);
   throw InputError("PRECISION must be 9, 10 or 11, not " + choice);
@@ -27,12 +24,13 @@ int chosen_precision() {
 
 // A student has a codec after exercise 5, so theirs is the one in stages unless they ask.
 bool uses_fast_codec(const Workbench& bench) {
-  const std::string choice = variable("EX");
+  const std::string choice = environment_variable("EX");
   if (choice.empty()) return bench.options().solution;
   return warpbook::load_lab(warpbook::top_folder(), "05-ans").exercise(choice).name == "6_fast";
 }
 
-// Checks each stage, so that the next gets what its contract promises.
+}  // namespace
+
 Bytes compress_in_stages(Workbench& bench, const Bytes& bytes, Options options) {
   const Counts counts = Driver(bench.device("1_histogram")).histogram(bytes);
   expect_counts(counts, bytes);
@@ -44,8 +42,6 @@ Bytes compress_in_stages(Workbench& bench, const Bytes& bytes, Options options) 
   return Driver(bench.device("5_archive")).pack(encoded, bytes, frequencies, options);
 }
 
-}  // namespace
-
 Bytes read_plain_file(const warpbook::fs::path& path) {
   return warpbook::read_bytes(path, kMaxBytes);
 }
@@ -55,7 +51,7 @@ std::string size_beside_entropy(const Bytes& bytes, size_t archive_bytes) {
   if (bytes.empty()) return sizes;
   const double ratio = static_cast<double>(archive_bytes) / bytes.size();
   return fmt::format("{} (ratio {:.3f}): {:.3f} bits a byte, entropy {:.3f}", sizes, ratio,
-                     8 * ratio, entropy(histogram(bytes)));
+                     8 * ratio, warpbook::entropy(histogram(bytes)));
 }
 
 warpbook::Converted compress_file(Workbench& bench, const warpbook::fs::path& input,
@@ -72,14 +68,9 @@ warpbook::Converted compress_file(Workbench& bench, const warpbook::fs::path& in
 
 warpbook::Converted decompress_file(Workbench& bench, const warpbook::fs::path& input,
                                     const warpbook::fs::path& /*output*/) {
-  Packet packet{warpbook::read_bytes(input), 0};
-  Bytes expected;
-  try {
-    expected = decompress(packet.file);
-  } catch (const BadArchive& fault) {
-    throw InputError(fmt::format("{}: {}", input.string(), fault.what()));
-  }
-  packet.n = expected.size();
+  Bytes file = warpbook::read_bytes(input);
+  const Bytes expected = warpbook::naming_file(input, [&] { return decompress(file); });
+  const Packet packet{std::move(file), expected.size()};
   Decoded decoded = uses_fast_codec(bench)
                         ? Driver(bench.device("6_fast")).decompress({&packet, 1}).front()
                         : Driver(bench.device("3_decode")).decode(packet.file);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "runner/compare.hpp"
 
@@ -70,8 +69,7 @@ Table Driver::table(const Counts& counts, int precision) {
 }
 
 Decoded Driver::decode(const Bytes& file) {
-  Header header{};
-  std::memcpy(&header, file.data(), sizeof header);
+  const auto header = warpbook::value_at<Header>(file);
   const auto bytes = device_.output<uint8_t>("bytes", header.n);
   const auto first_damaged = device_.output<uint32_t>("first_damaged", 1);
   call(FUNCTION(ans_decode), bytes, first_damaged, device_.input("archive", file), header,
@@ -157,7 +155,7 @@ std::vector<Decoded> Driver::decompress(std::span<const Packet> packets) {
   for (const Packet& packet : packets) {
     append_item(items, packet.n, packet.file.size());
     archives.resize(items.back().archive_offset);
-    archives.insert(archives.end(), packet.file.begin(), packet.file.end());
+    warpbook::append(archives, packet.file);
   }
   const Batch batch = upload(items);
   const auto bytes = device_.output<uint8_t>("bytes", batch.span);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
 #include "runner/compare.hpp"
@@ -12,6 +11,7 @@ namespace ans {
 namespace {
 
 using warpbook::Failure;
+using warpbook::value_at;
 
 template <class T>
 std::string wrong_value(T actual, T expected) {
@@ -94,12 +94,8 @@ Field field_at(size_t offset, const Archive& archive, const Bytes& bytes) {
 
 template <class T>
 std::string wrong_value_at(size_t offset, const Bytes& actual, const Bytes& expected) {
-  const auto value_in = [&](const Bytes& file) {
-    T value = 0;
-    std::memcpy(&value, &file[offset / sizeof value * sizeof value], sizeof value);
-    return value;
-  };
-  return wrong_value(value_in(actual), value_in(expected));
+  const size_t start = offset / sizeof(T) * sizeof(T);
+  return wrong_value(value_at<T>(actual, start), value_at<T>(expected, start));
 }
 
 void expect_valid_table(const Table& frequencies, const Counts& counts, int precision) {
@@ -239,12 +235,9 @@ void expect_archive(const Bytes& file, const Archive& expected, const Bytes& byt
 }
 
 void expect_compressed(const Bytes& file, const Bytes& bytes, Options options) {
-  Table frequencies;
-  std::memcpy(frequencies.data(), &file[kTableOffset], sizeof frequencies);
+  const auto frequencies = value_at<Table>(file, kTableOffset);
   expect_good_table(frequencies, histogram(bytes), options.precision);
-  expect_archive(file,
-                 pack(encode(bytes, frequencies, options.precision), bytes, frequencies, options),
-                 bytes);
+  expect_archive(file, compress(bytes, frequencies, options), bytes);
 }
 
 }  // namespace ans

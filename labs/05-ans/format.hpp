@@ -4,15 +4,11 @@
 // The structs are laid over the file's bytes, which assumes a little-endian machine.
 #pragma once
 
+#include <cuda_runtime_api.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
-
-#ifdef __CUDACC__
-#define ANS_HOST_DEVICE __host__ __device__
-#else
-#define ANS_HOST_DEVICE
-#endif
 
 namespace ans {
 
@@ -47,8 +43,8 @@ struct Header {
   uint32_t checksum;
   uint32_t unused[2];
 
-  ANS_HOST_DEVICE constexpr int precision() const { return options & kPrecisionMask; }
-  ANS_HOST_DEVICE constexpr bool has_checksum() const { return (options & kChecksumFlag) != 0; }
+  __host__ __device__ constexpr int precision() const { return options & kPrecisionMask; }
+  __host__ __device__ constexpr bool has_checksum() const { return (options & kChecksumFlag) != 0; }
 };
 
 struct alignas(8) IndexEntry {
@@ -57,17 +53,17 @@ struct alignas(8) IndexEntry {
   uint32_t start;  // In words, from the start of the payload.
 };
 
-ANS_HOST_DEVICE constexpr size_t block_count(size_t n) {
+__host__ __device__ constexpr size_t block_count(size_t n) {
   return (n + kBlockBytes - 1) / kBlockBytes;
 }
 
 // The length of one block of an n-byte input: kBlockBytes, or less for the last.
-ANS_HOST_DEVICE constexpr unsigned bytes_in_block(size_t block, size_t n) {
+__host__ __device__ constexpr unsigned bytes_in_block(size_t block, size_t n) {
   const size_t rest = n - block * kBlockBytes;
   return rest < kBlockBytes ? rest : kBlockBytes;
 }
 
-ANS_HOST_DEVICE constexpr uint32_t padded(uint32_t words) {
+__host__ __device__ constexpr uint32_t padded(uint32_t words) {
   return (words + kChunkWords - 1) / kChunkWords * kChunkWords;
 }
 
@@ -75,15 +71,15 @@ ANS_HOST_DEVICE constexpr uint32_t padded(uint32_t words) {
 constexpr size_t kTableOffset = sizeof(Header);
 constexpr size_t kStatesOffset = kTableOffset + kSymbols * sizeof(uint16_t);
 
-ANS_HOST_DEVICE constexpr size_t index_offset(size_t blocks) {
+__host__ __device__ constexpr size_t index_offset(size_t blocks) {
   return kStatesOffset + blocks * kLanes * sizeof(uint32_t);
 }
 
-ANS_HOST_DEVICE constexpr size_t payload_offset(size_t blocks) {
+__host__ __device__ constexpr size_t payload_offset(size_t blocks) {
   return index_offset(blocks) + (blocks + blocks % 2) * sizeof(IndexEntry);
 }
 
-ANS_HOST_DEVICE constexpr size_t archive_size(size_t blocks, size_t payload_words) {
+__host__ __device__ constexpr size_t archive_size(size_t blocks, size_t payload_words) {
   return payload_offset(blocks) + payload_words * sizeof(uint16_t);
 }
 
@@ -94,7 +90,7 @@ struct Sections {
   template <class T>
   using Pointer = std::conditional_t<std::is_const_v<Byte>, const T*, T*>;
 
-  ANS_HOST_DEVICE Sections(Byte* archive, size_t blocks)
+  __host__ __device__ Sections(Byte* archive, size_t blocks)
       : header(reinterpret_cast<Pointer<Header>>(archive)),
         frequencies(reinterpret_cast<Pointer<uint16_t>>(archive + kTableOffset)),
         states(reinterpret_cast<Pointer<uint32_t>>(archive + kStatesOffset)),

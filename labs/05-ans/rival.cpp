@@ -6,19 +6,17 @@
 #include <cmath>
 #include <numeric>
 
+#include "device/launch.hpp"
 #include "peers.hpp"
 
 namespace ans {
 namespace {
 
+using warpbook::ceil_div;
 using warpbook::Device;
 
 constexpr size_t kSmallestChunk = size_t{4} << 10;
 constexpr size_t kLargestChunk = size_t{2} << 20;
-
-size_t chunk_count(size_t n, size_t chunk) {
-  return (n + chunk - 1) / chunk;
-}
 
 // The powers of two, as far as the first that holds all n bytes.
 std::vector<size_t> chunk_sizes(size_t n) {
@@ -35,7 +33,7 @@ class Arena {
     size_t scratch_bytes = 0;
     for (const size_t chunk : chunk_sizes(n_)) {
       const ChunkNeeds needs = needs_of(chunk);
-      packed_bytes = std::max(packed_bytes, chunk_count(n_, chunk) * needs.room);
+      packed_bytes = std::max(packed_bytes, ceil_div(n_, chunk) * needs.room);
       scratch_bytes = std::max(scratch_bytes, needs.scratch_bytes);
     }
     plain_ = device.in_out("plain", bytes);
@@ -45,7 +43,7 @@ class Arena {
 
   // Compresses the bytes, ready to be decompressed into `decoded`.
   Chunks compress(size_t chunk, uint8_t* decoded) {
-    const size_t count = chunk_count(n_, chunk);
+    const size_t count = ceil_div(n_, chunk);
     const auto every = [&](size_t stride, uint8_t* first) {
       std::vector<void*> starts(count);
       for (size_t i = 0; i < count; ++i) starts[i] = first + i * stride;
@@ -70,7 +68,7 @@ class Arena {
 
  private:
   ChunkNeeds needs_of(size_t chunk) {
-    return device_.call(FUNCTION(nvcomp_needs), chunk_count(n_, chunk), chunk);
+    return device_.call(FUNCTION(nvcomp_needs), ceil_div(n_, chunk), chunk);
   }
 
   Device& device_;

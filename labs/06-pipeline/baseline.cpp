@@ -8,7 +8,6 @@
 
 #include "../02-reductions/baseline.hpp"
 #include "../03-cnat/baseline.hpp"
-#include "data/random.hpp"
 #include "data/vectorize.hpp"
 
 namespace pipeline::baseline {

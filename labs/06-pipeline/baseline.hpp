@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "../04-bitmap/baseline.hpp"
-#include "../05-ans/archive.hpp"
+#include "data/bytes.hpp"
 #include "pipeline.hpp"
 
 namespace pipeline {
 
-using ans::Bytes;
-using ans::ByteSpan;
+using warpbook::Bytes;
+using warpbook::ByteSpan;
 using Floats = std::vector<float>;
 using FloatSpan = std::span<const float>;
 

@@ -1,8 +1,4 @@
 // Exercises 2 to 4.
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "../02-reductions/baseline.hpp"
 #include "../03-cnat/statistics.hpp"
 #include "cases.hpp"
@@ -84,13 +80,9 @@ void check_sender(Trial& trial, const Gradient& gradient, Settings settings) {
 
   ::baseline::combine(sum, 1, sum, 1, gradient.x);
   const Bytes packet = fetch_packet(device, room, header);
-  const Contents contents = [&] {
-    try {
-      return expect_packet(packet, sum, layers, settings.scale);
-    } catch (const warpbook::Failure& failure) {
-      throw warpbook::Failure(fmt::format("with x = gradient + residual, {}", failure.what()));
-    }
-  }();
+  const Contents contents = warpbook::in_context({.before = "with x = gradient + residual, "}, [&] {
+    return expect_packet(packet, sum, layers, settings.scale);
+  });
   expect_residual(device.read(residual), sum, contents);
   const auto on_host = [&] {
     ::baseline::combine(sum, 1, sum, 1, gradient.x);

@@ -99,14 +99,14 @@ void check_twice(Trial& trial) {
   Graph graph(trial, gradient.layers);
   graph.encode(gradient.x, {random_scale(trial), trial.random.next()});
   const Floats next = layered_values(gradient.layers, trial.random);
-  try {
+  const warpbook::Context second_launch{
+      .before = "at the second launch, ",
+      .after =
+          "The first was right. What is done outside the graph, such as a memset, is done once.\n"
+          "And every buffer must be freed before the capture ends."};
+  in_context(second_launch, [&] {
     graph.encode(next, {trial.n % 2 == 0 ? 0.0F : 3.0F, trial.random.next()});
-  } catch (const warpbook::Failure& failure) {
-    throw warpbook::Failure(
-        std::string("at the second launch, ") + failure.what() +
-        "\nThe first was right. What is done outside the graph, such as a memset, is done once.\n"
-        "And every buffer must be freed before the capture ends.");
-  }
+  });
   graph.destroy();
 }
 

@@ -1,8 +1,6 @@
 // Exercise 1. Each function gets its inputs from the baseline.
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "cases.hpp"
 #include "expect.hpp"
 
@@ -78,7 +76,7 @@ void check_ties(Trial& trial) {
 // Here n counts the mask's bits, so a size that takes a scan several blocks is still quick.
 void check_starts(Trial& trial) {
   Device& device = trial.device;
-  const size_t n = equal_layers(trial.n, 1).n();
+  const size_t n = equal_layers(trial.n, 1).n();  // Refuses an N past the limit.
   wah::Words bits = trial.random.generate(wah::bitmap_words(n), [](uint64_t random) {
     return static_cast<uint32_t>(random % 7 == 0 ? ~0U : random & random >> 32);
   });

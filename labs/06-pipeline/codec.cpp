@@ -4,12 +4,14 @@
 
 #include <charconv>
 #include <cmath>
-#include <cstdlib>
 
 #include "data/array_file.hpp"
+#include "data/compression.hpp"
 #include "data/floats.hpp"
+#include "data/user_file.hpp"
 #include "driver.hpp"
 #include "gradients.hpp"
+#include "system/environment.hpp"
 
 namespace pipeline {
 namespace {
@@ -20,11 +22,6 @@ constexpr ArrayFormat kFormat{.name = "gradient", .magic = "GRAD", .version = 1}
 
 // Past this, warpsim would keep its user waiting for minutes.
 constexpr size_t kMostSimulated = size_t{1} << 24;
-
-std::string_view setting(const char* name) {
-  const char* const text = std::getenv(name);
-  return text == nullptr ? "" : text;
-}
 
 // Whether the text is one number, with nothing but spaces around it.
 template <typename Number>
@@ -58,19 +55,6 @@ GradientFile parse_file(const Bytes& bytes, const Workbench& bench) {
   }
   check_size(n, bench);
   return {array, baseline::read_packet(array.payload)};
-}
-
-std::string describe_files(size_t plain_bytes, size_t packed_bytes) {
-  return fmt::format("{} bytes as floats, {} compressed, a ratio of {:.2f}.\n", plain_bytes,
-                     packed_bytes, static_cast<double>(plain_bytes) / packed_bytes);
-}
-
-// Runs `work`, and names the file in any fault that it finds.
-template <typename Work>
-auto about(const fs::path& file, Work work) try {
-  return work();
-} catch (const InputError& fault) {
-  throw InputError(fmt::format("cannot use {}: {}", file.string(), fault.what()));
 }
 
 }  // namespace
@@ -110,11 +94,12 @@ Layers parse_layers(std::string_view text, size_t n) {
 }
 
 Converted compress(Workbench& bench, const fs::path& input, const fs::path& /*output*/) {
-  const Settings settings{parse_scale(setting("THRESHOLD")), bench.options().seed};
+  const Settings settings{parse_scale(environment_variable("THRESHOLD")), bench.options().seed};
+  refuse_if_compressed(kFormat, input);
   const FloatArray array = read_floats(input);
   const Floats& x = array.values;
-  const Layers layers = parse_layers(setting("LAYERS"), x.size());
-  about(input, [&] {
+  const Layers layers = parse_layers(environment_variable("LAYERS"), x.size());
+  naming_file(input, [&] {
     check_size(x.size(), bench);
     check_values(x);
   });
@@ -127,22 +112,22 @@ Converted compress(Workbench& bench, const fs::path& input, const fs::path& /*ou
   std::string summary = fmt::format(
       "{}{}\nThe kept values hold {:.1f}% of the squared norm. Relative error, with rounding: "
       "{:.3f}.\nSEED={} gives this file again.\n",
-      describe_files(fs::file_size(input), file.size()), describe_packet(result.packet),
+      describe_sizes(fs::file_size(input), file.size()), describe_packet(result.packet),
       100 * loss.kept_energy, loss.relative_error, settings.seed);
   return {std::move(file), std::move(summary)};
 }
 
 Converted decompress(Workbench& bench, const fs::path& input, const fs::path& output) {
   const Bytes bytes = read_bytes(input);
-  const auto [array, contents] = about(input, [&] { return parse_file(bytes, bench); });
-  const Bytes packet(array.payload.begin(), array.payload.end());
+  const auto [array, contents] = naming_file(input, [&] { return parse_file(bytes, bench); });
+  const Bytes packet = to_bytes(array.payload);
 
   Device& device = bench.device("3_decode");
   const FloatArray floats{decode_on(device, packet, contents).values, array.shape,
                           array.fortran_order};
   device.release();
   Bytes file = serialize_floats(floats, output);
-  std::string summary = describe_files(file.size(), bytes.size()) + describe_packet(packet);
+  std::string summary = describe_sizes(file.size(), bytes.size()) + describe_packet(packet);
   return {std::move(file), std::move(summary)};
 }
 

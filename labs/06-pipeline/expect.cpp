@@ -12,7 +12,7 @@
 #include "../03-cnat/statistics.hpp"
 #include "../05-ans/expect.hpp"
 #include "runner/compare.hpp"
-#include "runner/text.hpp"
+#include "runner/context.hpp"
 #include "system/files.hpp"
 
 namespace pipeline {
@@ -81,15 +81,13 @@ Contents read_or_fail(const Bytes& packet) try {
   throw Failure(fmt::format("the packet cannot be read: {}", fault.what()));
 }
 
-void expect_codes(const Bytes& codes, const Floats& values, const Bytes& archive) try {
+void expect_codes(const Bytes& codes, const Floats& values, const Bytes& archive) {
   cnat::expect_neighbours(codes, values);
   if (const cnat::Fault bias = cnat::find_bias(values, codes, cnat::kMantissaBits)) {
-    throw Failure(warpbook::indented(*bias, 0) +
-                  "Random numbers that repeat in every tile or block look like this too.");
+    throw Failure(*bias +
+                  "\nRandom numbers that repeat in every tile or block look like this too.");
   }
   ans::expect_compressed(archive, codes, kArchiveOptions);
-} catch (const Failure& failure) {
-  throw Failure(fmt::format("among the kept values, {}", failure.what()));
 }
 
 }  // namespace
@@ -137,8 +135,10 @@ Contents expect_packet(const Bytes& packet, const Floats& x, const Layers& layer
   }
   Contents contents = read_or_fail(packet);
   expect_mask_within(contents.mask, x, layers, threshold_bounds(x, layers, scale));
-  expect_codes(contents.codes, baseline::gather(x, contents.mask),
-               {packet.begin() + archive_offset(header.mask_words), packet.end()});
+  warpbook::in_context({.before = "among the kept values, "}, [&] {
+    expect_codes(contents.codes, baseline::gather(x, contents.mask),
+                 {packet.begin() + archive_offset(header.mask_words), packet.end()});
+  });
   return contents;
 }
 

@@ -2,10 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 
 #include "../04-bitmap/wah_file.hpp"
+#include "../05-ans/archive.hpp"
 #include "../05-ans/baseline.hpp"
 #include "baseline.hpp"
 #include "system/files.hpp"
@@ -13,6 +12,7 @@
 namespace pipeline::baseline {
 namespace {
 
+using warpbook::append;
 using warpbook::InputError;
 
 void check_header(const Header& header, size_t length) {
@@ -33,8 +33,7 @@ void check_header(const Header& header, size_t length) {
 
 wah::Words read_mask_words(ByteSpan packet, const Header& header) {
   const auto padding = packet.begin() + padding_offset(header.mask_words);
-  wah::Words words(header.mask_words);
-  std::copy(packet.begin() + kMaskOffset, padding, reinterpret_cast<uint8_t*>(words.data()));
+  wah::Words words = warpbook::values_at<uint32_t>(packet, kMaskOffset, header.mask_words);
   try {
     wah::check_words(words, header.n);
   } catch (const InputError& fault) {
@@ -44,27 +43,26 @@ wah::Words read_mask_words(ByteSpan packet, const Header& header) {
                   [](uint8_t byte) { return byte != 0; })) {
     throw InputError("the bytes between the mask and the archive are not zeros");
   }
-  size_t set_bits = 0;
-  for (const uint32_t word : words) {
-    set_bits += size_t{wah::length_of(word)} * std::popcount(wah::group_of(word));
-  }
-  if (set_bits != header.kept) {
+  if (const size_t set_bits = wah::baseline::count_set_bits(words); set_bits != header.kept) {
     throw InputError(fmt::format("the mask has {} set bits, and the header says that {} are kept",
                                  set_bits, header.kept));
   }
   return words;
 }
 
-Bytes read_codes(ByteSpan packet, const Header& header) try {
-  Bytes codes = ans::decompress(packet.subspan(archive_offset(header.mask_words)));
+Bytes read_codes(ByteSpan packet, const Header& header) {
+  const size_t offset = archive_offset(header.mask_words);
+  Bytes codes;
+  try {
+    codes = ans::decompress(packet.subspan(offset));
+  } catch (const InputError& fault) {
+    throw InputError(fmt::format("the archive at byte {} is faulty: {}", offset, fault.what()));
+  }
   if (codes.size() != header.kept) {
     throw InputError(fmt::format("the archive holds {} codes, and the header says that {} are kept",
                                  codes.size(), header.kept));
   }
   return codes;
-} catch (const ans::BadArchive& fault) {
-  throw InputError(fmt::format("the archive at byte {} is faulty: {}",
-                               archive_offset(header.mask_words), fault.what()));
 }
 
 }  // namespace
@@ -76,19 +74,18 @@ Bytes write_packet(const Contents& contents) {
                       .kept = static_cast<uint32_t>(contents.codes.size()),
                       .mask_words = static_cast<uint32_t>(words.size()),
                       .archive_bytes = archive.size()};
-  Bytes packet(packet_bytes(header));
-  std::memcpy(packet.data(), &header, sizeof header);
-  std::copy_n(reinterpret_cast<const uint8_t*>(words.data()), words.size() * sizeof(uint32_t),
-              packet.begin() + kMaskOffset);
-  std::copy(archive.begin(), archive.end(), packet.begin() + archive_offset(words.size()));
+  Bytes packet;
+  packet.reserve(packet_bytes(header));
+  append(packet, header);
+  append(packet, words);
+  packet.resize(archive_offset(words.size()));
+  append(packet, archive);
   return packet;
 }
 
 Header read_header(ByteSpan packet) {
   if (packet.size() < sizeof(Header)) throw InputError("it is cut short within its header");
-  Header header;
-  std::memcpy(&header, packet.data(), sizeof header);
-  return header;
+  return warpbook::value_at<Header>(packet);
 }
 
 Contents read_packet(ByteSpan packet) {

@@ -18,8 +18,7 @@ namespace plot = warpbook::plot;
 constexpr uint64_t kPlotSeed = 1;
 
 warpbook::Converted drawn(const plot::LineChart& chart, std::string summary) {
-  const std::string svg = to_svg(chart);
-  return {{svg.begin(), svg.end()}, std::move(summary)};
+  return {warpbook::to_bytes(to_svg(chart)), std::move(summary)};
 }
 
 }  // namespace

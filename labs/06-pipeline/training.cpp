@@ -62,7 +62,8 @@ class LeastSquares {
 }  // namespace
 
 double TrainingRun::final_loss() const {
-  return std::accumulate(losses.end() - 10, losses.end(), 0.0) / 10;
+  constexpr int kLastSteps = 10;
+  return std::accumulate(losses.end() - kLastSteps, losses.end(), 0.0) / kLastSteps;
 }
 
 TrainingRun train(warpbook::Device& device, Channel channel, uint64_t seed) {

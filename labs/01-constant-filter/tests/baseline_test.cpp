@@ -1,33 +1,22 @@
 #include "baseline.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <string>
 
+#include "data/random.hpp"
 #include "filter.hpp"
-#include "runner/compare.hpp"
 #include "testing/catch.hpp"
 #include "verify.hpp"
 
 namespace {
 
 using filters::Floats;
+using warpbook::testing::mentions;
 
 Floats counting_from(float first, size_t count) {
   Floats values(count);
   std::iota(values.begin(), values.end(), first);
   return values;
-}
-
-template <typename Check>
-bool fails_saying(const std::string& words, Check check) {
-  try {
-    check();
-  } catch (const warpbook::Failure& failure) {
-    return std::string(failure.what()).find(words) != std::string::npos;
-  }
-  return false;
 }
 
 }  // namespace
@@ -68,20 +57,20 @@ TEST_CASE("the FIR tolerance admits another order, but no missing tap and no NaN
     return out;
   };
   CHECK_NOTHROW(filters::expect_fir(summed_down_from(15), x, taps));
-  CHECK(fails_saying("last tap", [&] { filters::expect_fir(summed_down_from(14), x, taps); }));
-  CHECK(fails_saying("nan", [&] { filters::expect_fir({NAN}, x, taps); }));
+  CHECK_THROWS_WITH(filters::expect_fir(summed_down_from(14), x, taps), mentions("last tap"));
+  CHECK_THROWS_WITH(filters::expect_fir({NAN}, x, taps), mentions("nan"));
 }
 
 TEST_CASE("a wrong value is traced to what was subtracted") {
   const Floats k = counting_from(10, kPeriod);
   const Floats earlier_k(kPeriod, 0.5F);
-  const auto giving = [&](float second) {
-    return [&, second] { filters::expect_filtered({90, second}, {100, 100}, k, earlier_k); };
+  const auto check_giving = [&](float second) {
+    filters::expect_filtered({90, second}, {100, 100}, k, earlier_k);
   };
-  CHECK_NOTHROW(giving(89)());
-  CHECK(fails_saying("k[3] was subtracted in place of k[1]", giving(87)));
-  CHECK(fails_saying("added", giving(111)));
-  CHECK(fails_saying("twice", giving(78)));
-  CHECK(fails_saying("earlier call", giving(99.5F)));
-  CHECK(fails_saying("never written", giving(100)));
+  CHECK_NOTHROW(check_giving(89));
+  CHECK_THROWS_WITH(check_giving(87), mentions("k[3] was subtracted in place of k[1]"));
+  CHECK_THROWS_WITH(check_giving(111), mentions("added"));
+  CHECK_THROWS_WITH(check_giving(78), mentions("twice"));
+  CHECK_THROWS_WITH(check_giving(99.5F), mentions("earlier call"));
+  CHECK_THROWS_WITH(check_giving(100), mentions("never written"));
 }

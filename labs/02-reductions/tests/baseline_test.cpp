@@ -66,6 +66,7 @@ TEST_CASE("whole values sum exactly in any order") {
   const Floats y = reductions::whole_values(random, 1 << 20);
   const Floats terms = products(x, y);
   CHECK(std::count(terms.begin(), terms.end(), 0) == 0);
-  for (const size_t threads : {1, 96, 4096})
+  for (const size_t threads : {1, 96, 4096}) {
     CHECK(strided_sum(terms, threads) == baseline::dot(x, y));
+  }
 }

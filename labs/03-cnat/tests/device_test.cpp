@@ -1,26 +1,23 @@
 // What natural compression promises, measured on the exercises' own output, and the file tools.
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "baseline.hpp"
 #include "cnat.hpp"
 #include "codec.hpp"
 #include "data/checksum.hpp"
 #include "data/floats.hpp"
-#include "testing/catch.hpp"
+#include "testing/codec.hpp"
 
 namespace cnat {
 namespace {
 
 using namespace warpbook;
+using testing::bench;
+using testing::convert;
 using testing::mentions;
 using Encoder = Function<decltype(cnat_encode_fast)>;
-
-// One for all tests, so that each exercise is started once.
-Workbench& bench() {
-  static Workbench shared("03-cnat");
-  return shared;
-}
 
 std::vector<uint8_t> encode(Device& device, Encoder encoder, const std::vector<float>& x,
                             uint64_t seed, size_t offset = 0) {
@@ -61,30 +58,20 @@ std::vector<float> recorded_input() {
       300003, [](uint64_t bits) { return static_cast<float>(bits >> 40) * 0x1p-20F - 8; });
 }
 
-struct Files {
-  TemporaryFolder folder;
-  fs::path plain = folder.path() / "my values.npy";
-  fs::path packed = folder.path() / "my values.cnat";
+Converted compress_array(const FloatArray& array) {
+  return convert(compress, "my values.npy", serialize_floats(array, "my values.npy"));
+}
 
-  // Leaves `packed` written, and returns the summary.
-  std::string compress(const FloatArray& array) const {
-    write_file(plain, serialize_floats(array, plain));
-    const Converted result = cnat::compress(bench(), plain, packed);
-    write_file(packed, result.bytes);
-    return result.summary;
-  }
-
-  FloatArray decompress(const fs::path& name) const {
-    return parse_floats(cnat::decompress(bench(), packed, name).bytes);
-  }
-};
+FloatArray decompress_bytes(const Bytes& file, const fs::path& output = "back.npy") {
+  return parse_floats(convert(decompress, "my values.cnat", file, output).bytes);
+}
 
 }  // namespace
 
 TEST_CASE("over all 256 random bytes, the mean is the value cut to 8 mantissa bits") {
   const float x = GENERATE(1.0F, 1.003F, 2.5F, -0.7F, 1.999F);
   std::vector<uint8_t> every_byte(256);
-  for (size_t i = 0; i < every_byte.size(); ++i) every_byte[i] = i;
+  std::iota(every_byte.begin(), every_byte.end(), 0);
   Device& device = bench().device("2_encode");
   const auto codes = device.output<uint8_t>("codes", 256);
   device.call(FUNCTION(cnat_encode), codes, device.input("x", std::vector<float>(256, x)),
@@ -137,17 +124,15 @@ TEST_CASE("the fast reference's codes depend on neither the grid nor the alignme
 TEST_CASE("a file comes back in its shape, with each value at one of its two neighbours") {
   const auto shape = GENERATE(std::vector<uint64_t>{0}, std::vector<uint64_t>{},
                               std::vector<uint64_t>{7}, std::vector<uint64_t>{33, 5, 13});
-  size_t n = 1;
-  for (const uint64_t extent : shape) n *= extent;
+  const size_t n = count_values(shape);
   const FloatArray array{Random(n).normal(n), shape, shape.size() > 1};
-  const Files files;
-  files.compress(array);
-  CHECK(fs::file_size(files.packed) == 12 + 8 * shape.size() + n);
+  const Bytes file = compress_array(array).bytes;
+  CHECK(file.size() == 12 + 8 * shape.size() + n);
 
-  const FloatArray back = files.decompress("back.npy");
+  const FloatArray back = decompress_bytes(file);
   CHECK(back.shape == shape);
   CHECK(back.fortran_order == array.fortran_order);
-  CHECK(files.decompress("back.f32").values == back.values);
+  CHECK(decompress_bytes(file, "back.f32").values == back.values);
   REQUIRE(back.values.size() == n);
   for (size_t i = 0; i < n; ++i) {
     const float x = array.values[i];
@@ -155,15 +140,13 @@ TEST_CASE("a file comes back in its shape, with each value at one of its two nei
     REQUIRE((back.values[i] == lower || back.values[i] == 2 * lower));
   }
 
-  files.compress(back);
-  CHECK(files.decompress("again.npy").values == back.values);
+  CHECK(decompress_bytes(compress_array(back).bytes).values == back.values);
 }
 
 TEST_CASE("compressing says what was lost") {
   using Limits = std::numeric_limits<float>;
-  const Files files;
-  const std::string summary =
-      files.compress({{1.5F, 0, 1e-40F, 0x1p17F, -Limits::infinity(), Limits::quiet_NaN()}, {6}});
+  const FloatArray array{{1.5F, 0, 1e-40F, 0x1p17F, -Limits::infinity(), Limits::quiet_NaN()}, {6}};
+  const std::string summary = compress_array(array).summary;
   CHECK_THAT(summary, mentions("infinite or NaN): 3."));
   CHECK_THAT(summary, mentions("below 2^-109): 1."));
   CHECK_THAT(summary, mentions("without the saturated values: 0.333."));
@@ -171,16 +154,14 @@ TEST_CASE("compressing says what was lost") {
 }
 
 TEST_CASE("a compressed file is not taken for raw floats") {
-  const Files files;
-  files.compress({{1, 2, 3, 4}, {4}});
-  CHECK_THROWS_WITH(compress(bench(), files.packed, "twice.cnat"), mentions("compressed already"));
+  const Bytes file = compress_array({{1, 2, 3, 4}, {4}}).bytes;
+  CHECK_THROWS_WITH(convert(compress, "once.cnat", file), mentions("compressed already"));
 }
 
 TEST_CASE("decompressing a damaged file names the file and the fault") {
-  const Files files;
-  files.compress({{1, 2, 3}, {3}});
-  fs::resize_file(files.packed, fs::file_size(files.packed) - 1);
-  CHECK_THROWS_WITH(files.decompress("back.npy"), mentions("my values.cnat: it is cut short"));
+  Bytes file = compress_array({{1, 2, 3}, {3}}).bytes;
+  file.pop_back();
+  CHECK_THROWS_WITH(decompress_bytes(file), mentions("my values.cnat: it is cut short"));
 }
 
 }  // namespace cnat

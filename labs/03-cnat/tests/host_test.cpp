@@ -7,8 +7,7 @@
 #include "baseline.hpp"
 #include "data/random.hpp"
 #include "statistics.hpp"
-#include "system/files.hpp"
-#include "testing/catch.hpp"
+#include "testing/codec.hpp"
 
 namespace cnat {
 namespace {
@@ -149,19 +148,12 @@ TEST_CASE("every truncation and every flipped bit of a file is refused") {
     CHECK_THROWS_WITH(parse_archive(std::span(file).first(size)),
                       mentions(size < 4 ? "not a cnat file" : "cut short"));
   }
-  for (size_t bit = 0; bit < 8 * file.size(); ++bit) {
-    std::vector<uint8_t> damaged = file;
-    damaged[bit / 8] ^= 1 << bit % 8;
-    CHECK_THROWS_AS(parse_archive(damaged), warpbook::InputError);
-  }
+  warpbook::testing::check_every_flipped_bit_is_refused(file, parse_archive);
 }
 
 TEST_CASE("a refusal names the fault") {
   const auto parse_with = [](size_t offset, uint8_t byte) {
-    std::vector<uint8_t> file = serialize_archive(kSample);
-    file.resize(std::max(file.size(), offset + 1));
-    file[offset] = byte;
-    return parse_archive(file);
+    return parse_archive(warpbook::testing::with_byte(serialize_archive(kSample), offset, byte));
   };
   CHECK_THROWS_WITH(parse_with(0, 'X'), mentions("not a cnat file"));
   CHECK_THROWS_WITH(parse_with(4, 2), mentions("version 2"));

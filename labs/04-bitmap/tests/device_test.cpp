@@ -1,29 +1,20 @@
 // The exercises as a working codec, on warpsim or the GPU. compress_on and decompress_on throw if
 // the device differs from the baseline, or if warpsim finds a fault.
-#include <fmt/format.h>
-
 #include <cmath>
-#include <cstdlib>
 
-#include "../checked_calls.hpp"
-#include "../file_tools.hpp"
+#include "checked_calls.hpp"
+#include "file_tools.hpp"
 #include "plot/chart.hpp"
 #include "system/process.hpp"
-#include "testing/catch.hpp"
+#include "testing/codec.hpp"
 
 using namespace wah;
 using namespace warpbook;
+using testing::bench;
+using testing::convert;
 using testing::mentions;
 
 namespace {
-
-using Bytes = std::vector<uint8_t>;
-
-// One for all tests, so that each exercise starts once.
-Workbench& bench() {
-  static Workbench shared("04-bitmap");
-  return shared;
-}
 
 Words compress(const Bitmap& bitmap, const char* exercise = "5_fast",
                Compressor compressor = kFastCompressor) {
@@ -43,15 +34,11 @@ Bitmap decompress(const Words& words, size_t bits, const char* exercise = "5_fas
 
 // Compresses `contents` under the given name, and returns the .wah file.
 Bytes compress_as(const std::string& name, std::string_view contents) {
-  const TemporaryFolder folder;
-  write_file(folder.path() / name, contents);
-  return compress_file(bench(), folder.path() / name, "out.wah").bytes;
+  return convert(compress_file, name, bytes_of(contents)).bytes;
 }
 
 std::string decompress_bytes(const Bytes& file) {
-  const TemporaryFolder folder;
-  write_file(folder.path() / "in.wah", file);
-  const Bytes bytes = decompress_file(bench(), folder.path() / "in.wah", "out").bytes;
+  const Bytes bytes = convert(decompress_file, "in.wah", file).bytes;
   return {bytes.begin(), bytes.end()};
 }
 
@@ -96,14 +83,10 @@ TEST_CASE("Random bitmaps take the words that the formula says, as the lab text'
 }
 
 TEST_CASE("The two real sets take exactly 93,499 and 23,845 words") {
-  const char* const data = std::getenv("WARPBOOK_DATA");
-  const fs::path archive = fs::path(data ? data : "../shared/data") / "bitmaps/wikileaks.tar.gz";
-  if (!fs::exists(archive)) {
-    fmt::print("skipped: the real bitmaps are not at {} (set WARPBOOK_DATA)\n", archive.string());
-    return;
-  }
+  const std::optional<fs::path> archive = testing::real_data("bitmaps/wikileaks.tar.gz");
+  if (!archive) return;
   const TemporaryFolder folder;
-  REQUIRE(run_process({{"tar", "-xzf", archive, "-C", folder.path()}}).succeeded());
+  REQUIRE(run_process({{"tar", "-xzf", *archive, "-C", folder.path()}}).succeeded());
 
   const auto check_set = [&](const char* name, size_t expected_set_bits, size_t expected_words) {
     size_t set_bits = 0;

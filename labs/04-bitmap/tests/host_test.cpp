@@ -2,20 +2,21 @@
 #include <algorithm>
 #include <cstring>
 
-#include "../baseline.hpp"
-#include "../bitmaps.hpp"
-#include "../explain.hpp"
-#include "../positions.hpp"
-#include "../wah.hpp"
-#include "../wah_file.hpp"
+#include "baseline.hpp"
+#include "bitmaps.hpp"
 #include "data/checksum.hpp"
-#include "system/files.hpp"
-#include "testing/catch.hpp"
+#include "explain.hpp"
+#include "positions.hpp"
+#include "testing/codec.hpp"
+#include "wah.hpp"
+#include "wah_file.hpp"
 
 using namespace wah;
+using warpbook::Bytes;
 using warpbook::InputError;
 using warpbook::Random;
 using warpbook::testing::mentions;
+using warpbook::testing::with_byte;
 
 namespace {
 
@@ -51,12 +52,12 @@ Bitmap any_bitmap(size_t bits, Random& random) {
   return random_bitmap(bits, 1 + random.below(14), random);
 }
 
-std::vector<uint8_t> example_file() {
+Bytes example_file() {
   return serialize({Content::kBytes, kExample.bits, kExampleWords});
 }
 
 // Makes the checksum right again, as a hostile writer would.
-void reseal(std::vector<uint8_t>& file) {
+void reseal(Bytes& file) {
   const std::span bytes(file);
   const uint32_t checksum = warpbook::crc32(bytes.subspan(28), warpbook::crc32(bytes.first(24)));
   std::memcpy(&file[24], &checksum, sizeof checksum);
@@ -93,12 +94,12 @@ TEST_CASE("The baseline follows the definition, inverts itself, and counts as a 
 }
 
 TEST_CASE("A file is laid out as the lab text says") {
-  const std::vector<uint8_t> expected{
-      0x89, 'W', 'A', 'H', 1, 0, 0, 0,    160,  0,    0,    0,
-      0,    0,   0,   0,                                           // magic, version, kind, bits
-      4,    0,   0,   0,   0, 0, 0, 0,    0x94, 0x37, 0x19, 0x78,  // words, zlib's CRC-32
-      5,    0,   0,   0,   2, 0, 0, 0x80, 2,    0,    0,    0xC0,
-      4,    0,   0,   0};
+  const Bytes expected{0x89, 'W',  'A',  'H',  1, 0, 0, 0,     // magic, version, content
+                       160,  0,    0,    0,    0, 0, 0, 0,     // bits
+                       4,    0,    0,    0,    0, 0, 0, 0,     // words
+                       0x94, 0x37, 0x19, 0x78,                 // the CRC-32, as zlib gives it
+                       5,    0,    0,    0,    2, 0, 0, 0x80,  // the code words
+                       2,    0,    0,    0xC0, 4, 0, 0, 0};
   CHECK(example_file() == expected);
   CHECK(parse_wah_file(expected) == WahFile{Content::kBytes, 160, kExampleWords});
 }
@@ -111,34 +112,25 @@ TEST_CASE("Files of the smallest and the largest size are read") {
 }
 
 TEST_CASE("Every truncation and every flipped bit of a file is refused") {
-  const std::vector<uint8_t> file = example_file();
+  const Bytes file = example_file();
   for (size_t size = 1; size < file.size(); ++size) {
     CHECK_THROWS_WITH(parse_wah_file(std::span(file).first(size)), mentions("truncated"));
   }
-  for (size_t bit = 0; bit < 8 * file.size(); ++bit) {
-    std::vector<uint8_t> damaged = file;
-    damaged[bit / 8] ^= 1 << bit % 8;
-    CHECK_THROWS_AS(parse_wah_file(damaged), InputError);
-  }
+  warpbook::testing::check_every_flipped_bit_is_refused(file, parse_wah_file);
 }
 
 TEST_CASE("A faulty file's message names the fault") {
-  const auto with_byte = [](size_t offset, uint8_t value) {
-    std::vector<uint8_t> file = example_file();
-    file.resize(std::max(file.size(), offset + 1));
-    file[offset] = value;
-    return file;
-  };
+  const Bytes sound = example_file();
   const auto with_words = [](size_t bits, const Words& words) {
     return serialize({Content::kPositions, bits, words});
   };
-  const std::pair<std::vector<uint8_t>, const char*> faults[] = {
+  const std::pair<Bytes, const char*> faults[] = {
       {{}, "empty"},
-      {with_byte(0, 'P'), "not a WAH file"},
-      {with_byte(4, 2), "version 2"},
-      {with_byte(23, 0x40), "holds 4 of its 4611686018427387908 words"},
-      {with_byte(30, 1), "checksum"},
-      {with_byte(44, 0), "1 bytes follow"},
+      {with_byte(sound, 0, 'P'), "not a WAH file"},
+      {with_byte(sound, 4, 2), "version 2"},
+      {with_byte(sound, 23, 0x40), "holds 4 of its 4611686018427387908 words"},
+      {with_byte(sound, 30, 1), "checksum"},
+      {with_byte(sound, 44, 0), "1 bytes follow"},
       {serialize({Content{7}, 0, {}}), "content, 7"},
       {serialize({Content::kBytes, 3, {5}}), "not whole bytes"},
       {with_words(kMaxBits + 1, {0xBFFFFFFF, 1}), "the limit is 33285996513"},
@@ -161,7 +153,7 @@ TEST_CASE("Damage under a right checksum is refused, or leaves some bitmap's own
   int accepted = 0;
   int refused = 0;
   for (int round = 0; round < 2000; ++round) {
-    std::vector<uint8_t> damaged = file;
+    Bytes damaged = file;
     damaged[random.below(damaged.size())] = random.next();
     reseal(damaged);
     try {

@@ -1,86 +1,71 @@
 // The exercises against DietGPU's archives, real text, random inputs and random damage.
 // On warpsim, a Workbench also throws for any bad access.
-#include <cstdlib>
-
+#include "codec.hpp"
 #include "driver.hpp"
 #include "expect.hpp"
 #include "references.hpp"
-#include "runner/workbench.hpp"
 #include "samples.hpp"
+#include "testing/codec.hpp"
 
 namespace ans {
 namespace {
 
-class Codec {
- public:
-  // Frees the arrays of the exercise's last call.
-  Driver exercise(const std::string& name) {
-    bench_.device(name).release();
-    return Driver(bench_.device(name));
-  }
+using warpbook::testing::bench;
 
-  Bytes encode_and_pack(const Bytes& bytes, const Table& frequencies, Options options) {
-    const Encoded encoded = exercise("4_encode").encode(bytes, frequencies, options.precision);
-    return exercise("5_archive").pack(encoded, bytes, frequencies, options);
-  }
+// Frees the arrays of the exercise's last call.
+Driver exercise(const std::string& name) {
+  bench().device(name).release();
+  return Driver(bench().device(name));
+}
 
-  Bytes compress_in_stages(const Bytes& bytes, Options options) {
-    const Counts counts = exercise("1_histogram").histogram(bytes);
-    return encode_and_pack(bytes, exercise("2_table").table(counts, options.precision), options);
-  }
+Bytes compress_fast(const Bytes& bytes, Options options) {
+  return exercise("6_fast").compress({&bytes, 1}, options).front();
+}
 
-  Bytes compress_fast(const Bytes& bytes, Options options) {
-    return exercise("6_fast").compress({&bytes, 1}, options).front();
-  }
+Decoded decompress_fast(const Packet& packet) {
+  return exercise("6_fast").decompress({&packet, 1}).front();
+}
 
-  Decoded decompress_fast(const Packet& packet) {
-    return exercise("6_fast").decompress({&packet, 1}).front();
-  }
-
-  void check_both_decoders(const Bytes& file, const Bytes& bytes) {
-    const Decoded plain = exercise("3_decode").decode(file);
-    CHECK_NOTHROW(expect_decoded(plain.bytes, bytes));
-    CHECK(plain.damage == kNoBlock);
-    const Decoded fast = decompress_fast({file, bytes.size()});
-    CHECK_NOTHROW(expect_decoded(fast.bytes, bytes));
-    CHECK(fast.damage == 0);
-  }
-
- private:
-  warpbook::Workbench bench_{"05-ans"};
-};
+void check_both_decoders(const Bytes& file, const Bytes& bytes) {
+  const Decoded plain = exercise("3_decode").decode(file);
+  CHECK_NOTHROW(expect_decoded(plain.bytes, bytes));
+  CHECK(plain.damage == kNoBlock);
+  const Decoded fast = decompress_fast({file, bytes.size()});
+  CHECK_NOTHROW(expect_decoded(fast.bytes, bytes));
+  CHECK(fast.damage == 0);
+}
 
 }  // namespace
 
-TEST_CASE_METHOD(Codec, "the device decodes DietGPU's archives") {
+TEST_CASE("the device decodes DietGPU's archives") {
   for_each_reference(
       [&](const Reference& reference) { check_both_decoders(reference.file, reference.bytes); });
 }
 
-TEST_CASE_METHOD(Codec, "given DietGPU's table, the device writes DietGPU's archive") {
+TEST_CASE("given DietGPU's table, the device writes DietGPU's archive") {
   for_each_reference([&](const Reference& reference) {
     const Archive theirs = read_archive(reference.file);
-    const Bytes ours = encode_and_pack(reference.bytes, theirs.frequencies,
-                                       {theirs.header.precision(), theirs.header.has_checksum()});
+    const Options options = options_of(theirs.header);
+    const Encoded encoded =
+        exercise("4_encode").encode(reference.bytes, theirs.frequencies, options.precision);
+    const Bytes ours =
+        exercise("5_archive").pack(encoded, reference.bytes, theirs.frequencies, options);
     CHECK_NOTHROW(expect_archive(ours, theirs, reference.bytes));
   });
 }
 
-TEST_CASE_METHOD(Codec, "book1 of the Calgary corpus is no larger than DietGPU makes it") {
-  const char* const data = std::getenv("WARPBOOK_DATA");
-  const auto path = warpbook::fs::path(data != nullptr ? data : "../shared/data") / "book1";
-  if (!warpbook::fs::exists(path)) {
-    WARN("skipped: there is no " << path << ". WARPBOOK_DATA names the folder of test data.");
-    return;
-  }
-  const Bytes book = warpbook::read_bytes(path);
-  CHECK(compress_in_stages(book, {10, false}).size() <= 459'488);
+TEST_CASE("book1 of the Calgary corpus is no larger than DietGPU makes it") {
+  constexpr size_t kDietGpuBytes = 459'488;
+  const auto path = warpbook::testing::real_data("book1");
+  if (!path) return;
+  const Bytes book = warpbook::read_bytes(*path);
+  CHECK(compress_in_stages(bench(), book, {10, false}).size() <= kDietGpuBytes);
   const Bytes file = compress_fast(book, {10, false});
-  CHECK(file.size() <= 459'488);
+  CHECK(file.size() <= kDietGpuBytes);
   check_both_decoders(file, book);
 }
 
-TEST_CASE_METHOD(Codec, "random inputs survive the round trip, through either codec") {
+TEST_CASE("random inputs survive the round trip, through either codec") {
   warpbook::Random random(1);
   for (const Sample& sample :
        {kExponents, kGeometric, kUniform, kOneSymbol, kRareSymbols, kRareBlock}) {
@@ -91,13 +76,13 @@ TEST_CASE_METHOD(Codec, "random inputs survive the round trip, through either co
       CAPTURE(sample.name, bytes.size(), options.precision, options.checksum);
       const Bytes file = compress_fast(bytes, options);
       CHECK_NOTHROW(expect_compressed(file, bytes, options));
-      CHECK_NOTHROW(expect_compressed(compress_in_stages(bytes, options), bytes, options));
+      CHECK_NOTHROW(expect_compressed(compress_in_stages(bench(), bytes, options), bytes, options));
       check_both_decoders(file, bytes);
     }
   }
 }
 
-TEST_CASE_METHOD(Codec, "randomly damaged blocks get the baseline's verdict") {
+TEST_CASE("randomly damaged blocks get the baseline's verdict") {
   warpbook::Random random(2);
   Bytes bytes = kGeometric.make(random, kBlockBytes + 700);
   const Archive sound = compress(bytes, {11, false});
@@ -118,7 +103,7 @@ TEST_CASE_METHOD(Codec, "randomly damaged blocks get the baseline's verdict") {
   }
 }
 
-TEST_CASE_METHOD(Codec, "an archive cut short or changed in its front never passes for another") {
+TEST_CASE("an archive cut short or changed in its front never passes for another") {
   warpbook::Random random(3);
   const Bytes bytes = kGeometric.make(random, 1500);
   const Bytes sound = write_archive(compress(bytes, {10, true}));

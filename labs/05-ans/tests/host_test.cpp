@@ -3,9 +3,11 @@
 #include <cmath>
 
 #include "damage.hpp"
+#include "data/compression.hpp"
 #include "expect.hpp"
 #include "references.hpp"
 #include "samples.hpp"
+#include "testing/codec.hpp"
 
 namespace ans {
 
@@ -15,10 +17,8 @@ TEST_CASE("the baseline decodes DietGPU's archives, and encodes to the same byte
   for_each_reference([](const Reference& reference) {
     CHECK(decompress(reference.file) == reference.bytes);
     const Archive theirs = read_archive(reference.file);
-    const Options options{theirs.header.precision(), theirs.header.has_checksum()};
-    const Encoded encoded = encode(reference.bytes, theirs.frequencies, options.precision);
-    CHECK(write_archive(pack(encoded, reference.bytes, theirs.frequencies, options)) ==
-          write_archive(theirs));
+    const Archive ours = compress(reference.bytes, theirs.frequencies, options_of(theirs.header));
+    CHECK(write_archive(ours) == write_archive(theirs));
   });
 }
 
@@ -45,7 +45,7 @@ TEST_CASE("moving a slot never improves the best table") {
     }
   }
   CHECK(cost(counts, best, 9) <= cheapest + 1e-12);
-  CHECK(cost(counts, best, 9) > entropy(counts));
+  CHECK(cost(counts, best, 9) > warpbook::entropy(counts));
 }
 
 TEST_CASE("the hardest sample reaches the longest block") {
@@ -58,9 +58,7 @@ TEST_CASE("the hardest sample reaches the longest block") {
 TEST_CASE("a faulty file is refused with its cause") {
   const Bytes sound = read_reference("geometric_n12345_p10_ck").file;
   const auto flipped = [&](size_t offset, uint8_t bits) {
-    Bytes file = sound;
-    file.at(offset) ^= bits;
-    return file;
+    return warpbook::testing::with_byte(sound, offset, sound.at(offset) ^ bits);
   };
   const auto resized = [&](size_t size) {
     Bytes file = sound;
@@ -89,8 +87,9 @@ TEST_CASE("a failure names the block, the row and the lane") {
   warpbook::Random random(4);
   const Bytes bytes = kUniform.make(random, 5 * kBlockBytes);
   Bytes wrong = bytes;
-  for (const size_t i : {17 * kLanes + 5, 17 * kLanes + 9, 2 * kLanes})
+  for (const size_t i : {17 * kLanes + 5, 17 * kLanes + 9, 2 * kLanes}) {
     ++wrong[3 * kBlockBytes + i];
+  }
   CHECK_THROWS_WITH(expect_decoded(wrong, bytes), mentions("block 3, row 17, lane 5"));
 
   // With equal frequencies a symbol costs 8 bits, so every lane emits in every odd row.

@@ -5,32 +5,23 @@
 #include "data/array_file.hpp"
 #include "data/floats.hpp"
 #include "gradients.hpp"
-#include "testing/catch.hpp"
+#include "testing/codec.hpp"
 #include "training.hpp"
 
 namespace pipeline {
 namespace {
 
 using namespace warpbook;
+using testing::bench;
+using testing::convert;
 using testing::mentions;
 
-// One for all tests, so that each exercise starts once.
-Workbench& bench() {
-  static Workbench shared("06-pipeline");
-  return shared;
-}
-
 Bytes compress_array(const FloatArray& array) {
-  const TemporaryFolder folder;
-  const fs::path file = folder.path() / "my gradient.npy";
-  write_file(file, serialize_floats(array, file));
-  return compress(bench(), file, "out.grad").bytes;
+  return convert(compress, "my gradient.npy", serialize_floats(array, "my gradient.npy")).bytes;
 }
 
-FloatArray decompress_bytes(const Bytes& bytes) {
-  const TemporaryFolder folder;
-  write_file(folder.path() / "in.grad", bytes);
-  return parse_floats(decompress(bench(), folder.path() / "in.grad", "back.npy").bytes);
+FloatArray decompress_bytes(const Bytes& file) {
+  return parse_floats(convert(decompress, "in.grad", file, "back.npy").bytes);
 }
 
 }  // namespace
@@ -72,15 +63,19 @@ TEST_CASE("A value that the codes cannot hold is refused by its place") {
   }
 }
 
+TEST_CASE("A compressed file is not taken for raw floats") {
+  const Bytes file = compress_array({{1, 2, 3, 4}, {4}});
+  CHECK_THROWS_WITH(convert(compress, "once.grad", file), mentions("compressed already"));
+}
+
 TEST_CASE("A truncated, damaged or foreign file is refused") {
   const Bytes sound = compress_array({{4, 0, 1, -8}, {4}});
   for (size_t size = 0; size < sound.size(); size += size < 64 ? 1 : 37) {
     CAPTURE(size);
     CHECK_THROWS_WITH(decompress_bytes({sound.begin(), sound.begin() + size}),
                       mentions(size < 4 ? "not a gradient file" : "cut short"));
-    Bytes damaged = sound;
-    damaged[size] ^= 0x10;
-    CHECK_THROWS_AS(decompress_bytes(damaged), InputError);
+    CHECK_THROWS_AS(decompress_bytes(testing::with_byte(sound, size, sound[size] ^ 0x10)),
+                    InputError);
   }
   const ByteSpan packet = ByteSpan(sound).subspan(16, sound.size() - 20);
   const auto framed = [&](uint16_t version, uint64_t extent) {

@@ -6,7 +6,7 @@
 #include "codec.hpp"
 #include "expect.hpp"
 #include "gradients.hpp"
-#include "testing/catch.hpp"
+#include "testing/codec.hpp"
 
 namespace pipeline {
 namespace {
@@ -68,12 +68,11 @@ TEST_CASE("A packet gives its contents back, and fits its room") {
 TEST_CASE("The reader names each fault of a packet") {
   const Bytes sound = baseline::write_packet({40, {0x5, 0x80}, {110, 111, 238}});
   const auto read_with = [&](size_t offset, uint8_t byte) {
-    Bytes packet = sound;
-    packet.at(offset) = byte;
-    return baseline::read_packet(packet);
+    return baseline::read_packet(warpbook::testing::with_byte(sound, offset, byte));
   };
   CHECK_THROWS_WITH(read_with(3, 2), mentions("magic"));
-  CHECK_THROWS_WITH(read_with(offsetof(Header, n), 200), mentions("cover 2 groups"));
+  CHECK_THROWS_WITH(read_with(offsetof(Header, n), 200),
+                    mentions("not canonical WAH: its words cover 2 groups"));
   CHECK_THROWS_WITH(read_with(offsetof(Header, n) + 3, 0xFF), mentions("the limit is"));
   CHECK_THROWS_WITH(read_with(offsetof(Header, kept), 4), mentions("the mask has 3 set bits"));
   CHECK_THROWS_WITH(read_with(offsetof(Header, mask_words) + 3, 0xFF), mentions("do not make"));

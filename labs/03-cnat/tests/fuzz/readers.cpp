@@ -1,8 +1,6 @@
 // A libFuzzer target for the readers of .npy, raw and .cnat files. A reader may refuse its bytes
 // with an InputError. What it accepts must be consistent, and must survive being written again.
 #include <cstdlib>
-#include <functional>
-#include <numeric>
 #include <optional>
 
 #include "archive.hpp"
@@ -11,14 +9,11 @@
 
 namespace {
 
-using Bytes = std::vector<uint8_t>;
+using warpbook::Bytes;
+using warpbook::count_values;
 
 void require(bool holds) {
   if (!holds) std::abort();
-}
-
-uint64_t product(const std::vector<uint64_t>& shape) {
-  return std::accumulate(shape.begin(), shape.end(), uint64_t{1}, std::multiplies());
 }
 
 // The file's contents, or nothing if the reader refuses it.
@@ -34,7 +29,7 @@ auto try_parse(Parse parse, const Bytes& file) -> std::optional<decltype(parse(f
 void check_floats(const Bytes& file) {
   const auto array = try_parse(warpbook::parse_floats, file);
   if (!array) return;
-  require(array->values.size() == product(array->shape));
+  require(array->values.size() == count_values(array->shape));
   const Bytes written = warpbook::serialize_floats(*array, "again.npy");
   require(warpbook::serialize_floats(warpbook::parse_floats(written), "again.npy") == written);
 }
@@ -42,20 +37,18 @@ void check_floats(const Bytes& file) {
 void check_archive(const Bytes& file) {
   const auto archive = try_parse(cnat::parse_archive, file);
   if (!archive) return;
-  require(archive->codes.size() == product(archive->shape));
+  require(archive->codes.size() == count_values(archive->shape));
   require(cnat::serialize_archive(*archive) == file);
 }
 
 // A mutation would hardly ever get past the checksum by itself.
 Bytes with_checksum(Bytes file) {
-  const uint32_t checksum = warpbook::crc32(file);
-  for (int shift = 0; shift < 32; shift += 8) file.push_back(checksum >> shift);
+  warpbook::append(file, warpbook::crc32(file));
   return file;
 }
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const Bytes file(data, data + size);
   check_floats(file);
