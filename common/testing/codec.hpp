@@ -8,7 +8,7 @@
 
 #include "data/bytes.hpp"
 #include "runner/cases.hpp"
-#include "system/environment.hpp"
+#include "system/process.hpp"
 #include "testing/catch.hpp"
 
 namespace warpbook::testing {

@@ -6,6 +6,7 @@
 #include <bit>
 #include <charconv>
 
+#include "runner/text.hpp"
 #include "system/files.hpp"
 #include "wah.hpp"
 
@@ -53,8 +54,7 @@ std::string_view take_field(std::string_view& line) {
 // instead, and so are full-width digits, whose UTF-8 starts with 0xEF.
 bool is_heading(std::string_view field) {
   for (const std::string_view gap : {"nan", "na", "n/a", "null", "none", "inf", "infinity"}) {
-    const auto same = [](unsigned char a, char b) { return std::tolower(a) == b; };
-    if (std::equal(field.begin(), field.end(), gap.begin(), gap.end(), same)) return false;
+    if (warpbook::lower_case(field) == gap) return false;
   }
   const auto first = static_cast<unsigned char>(field.front());
   return std::isalpha(first) != 0 || (first >= 0xC3 && first != 0xEF);

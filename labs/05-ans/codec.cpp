@@ -6,7 +6,7 @@
 #include "data/user_file.hpp"
 #include "driver.hpp"
 #include "expect.hpp"
-#include "system/environment.hpp"
+#include "system/process.hpp"
 
 namespace ans {
 namespace {

@@ -11,7 +11,7 @@
 #include "data/user_file.hpp"
 #include "driver.hpp"
 #include "gradients.hpp"
-#include "system/environment.hpp"
+#include "system/process.hpp"
 
 namespace pipeline {
 namespace {
