@@ -31,10 +31,15 @@ $(WORKER): $(call objects,$(wildcard common/worker/*.cpp common/worker/*.cu))
 LAB_NAMES := $(notdir $(patsubst %/lab.toml,%,$(wildcard labs/*/lab.toml)))
 JUDGES := $(LAB_NAMES:%=$(BUILD)/labs/%/judge)
 
-# The files under labs/ may hold somebody's answers, so whatever needs a skeleton takes these.
-FRESH_SKELETONS := $(patsubst solutions/%,$(BUILD)/skeletons/%,$(wildcard solutions/*/[0-9]*.cu))
+# The files under labs/ may hold somebody's answers, so whatever needs a skeleton takes these. With
+# the labs' headers beside them, they also stand in for labs/ in the grader's sandbox.
+.PHONY: fresh-skeletons
+fresh-skeletons: $(patsubst solutions/%,$(BUILD)/skeletons/%,$(wildcard solutions/*/[0-9]*.cu)) \
+  $(patsubst labs/%,$(BUILD)/skeletons/%,$(wildcard labs/*/*.hpp labs/*/*.cuh labs/*/*.h))
 $(BUILD)/skeletons/%.cu: solutions/%.cu common/make/cut-skeleton
 	@mkdir -p $(@D) && common/make/cut-skeleton $< >$@
+$(BUILD)/skeletons/%: labs/%
+	@mkdir -p $(@D) && cp $< $@
 
 # Every source in a lab's folder joins its judge, but for the one that belongs in the worker.
 baselines = $(wildcard labs/$(1)/baseline*.cpp)
@@ -64,7 +69,7 @@ $(BUILD)/labs/$(1)/judge $(BUILD)/tests/$(1): $(call borrowed_objects,$(1))
 $(call test_program,$(1),$(wildcard labs/$(1)/tests/*.cpp) common/testing/lab_test.cpp,\
   $(call lab_objects,$(1)) $(RUNNER))
 $(BUILD)/tests/$(1): private LDLIBS += -ldl
-$(BUILD)/tests/$(1): | $(BUILD)/labs/$(1)/judge $(FRESH_SKELETONS)
+$(BUILD)/tests/$(1): | $(BUILD)/labs/$(1)/judge fresh-skeletons
 endef
 
 $(BUILD)/labs/%.so: private LDFLAGS += -shared $(CUDA_LDFLAGS) -Wl,--as-needed

@@ -17,8 +17,8 @@ $(BUILD)/lib/libgrader.a: $(GRADER_OBJECTS)
 $(GRADER_OBJECTS) $(call objects,grader/tests/fixtures.cpp): | $(call needs,grade)
 
 $(GRADER) $(GRADER)-task: private LDLIBS += -larchive -lfmt -ldl
-$(GRADER): $(call objects,grader/main.cpp) $(GRADER_LIBRARIES) | $(WARDEN) $(FRESH_SKELETONS) \
-                                                                 $(call needs,grade)
+$(GRADER): $(call objects,grader/main.cpp) $(GRADER_LIBRARIES) | $(WARDEN) $(call needs,grade) \
+           fresh-skeletons
 	$(link)
 $(GRADER)-task: $(call objects,grader/task_main.cpp) $(GRADER_LIBRARIES)
 	$(link)
@@ -33,7 +33,8 @@ $(eval $(call test_program,mistakes,grader/mistakes/mistakes_test.cpp,$(MARKING)
 $(BUILD)/tests/mistakes: | $(call judges_of,*$(LAB)*)
 
 $(BUILD)/bin/example-class: private LDLIBS += -lfmt
-$(BUILD)/bin/example-class: $(call objects,grader/example/make_class.cpp) $(MARKING) $(RUNNER)
+$(BUILD)/bin/example-class: $(call objects,grader/example/make_class.cpp) $(MARKING) $(RUNNER) | \
+                            fresh-skeletons
 	$(link)
 
 .PHONY: mistakes grade-example

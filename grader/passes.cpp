@@ -21,7 +21,7 @@ void Passes::run_on_warpsim(std::vector<Job> jobs) {
   drop_settled("Marking", jobs);
   if (jobs.empty()) return;
   announce_change();
-  marker_.require_compiler(jobs.front());
+  marker_.require_compiler(jobs.front().lab);
   ProgressBar progress("Marking", jobs.size());
   const auto mark = [&](size_t index) {
     marker_.mark(jobs[index]);

@@ -92,13 +92,16 @@ bool Marker::is_settled(const Job& job) const {
                     result->verdict.summary == kBeyondWarpsim);
 }
 
-void Marker::require_compiler(const Job& like) const {
+void Marker::require_compiler(const std::string& lab_name) const {
   if (conditions_.sandbox.isolation() == "none") return;
+  const Lab lab = load_lab(root_, lab_name);
+  const Exercise& first = lab.exercises.at(0);
   const Ending ending =
-      run_judge("build", like, "__global__ void nothing() {}\n", TemporaryFolder().path());
+      run_judge("build", {lab.name, first.name, ""}, read_text(skeleton_file(root_, lab, first)),
+                TemporaryFolder().path());
   if (ending.succeeded()) return;
   throw InputError(fmt::format(
-      "Nothing was marked, because even an empty kernel fails to build under the isolation \"{}\" "
+      "Nothing was marked, because even a skeleton fails to build under the isolation \"{}\" "
       "and the course's limits.\n{}",
       conditions_.sandbox.isolation(), ending.output));
 }

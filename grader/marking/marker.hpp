@@ -58,9 +58,9 @@ class Marker {
   // False also after a "needs review" whose cause, such as a full disk, may have been mended since.
   bool is_settled(const Job& job) const;
 
-  // Throws InputError unless the compiler works where students' code is confined. Without this
-  // check, a fault of the machine would read as a whole class's compile errors.
-  void require_compiler(const Job& like) const;
+  // Throws InputError unless the lab's first skeleton builds where students' code is confined.
+  // Without this check, a fault of the machine would read as a whole class's compile errors.
+  void require_compiler(const std::string& lab_name) const;
 
   // Compiles the job in `work`, so that examining it there takes less time.
   void compile(const Job& job, const fs::path& work) const;

@@ -70,7 +70,7 @@ void run_slurm_task(const fs::path& root, const fs::path& batch_file, size_t tas
   const fs::path state = batch_file.parent_path();
   const TextStore sources(state / "sources");
   const Marker marker(root, labs_of(jobs), sources, {sandbox}, state / "verdicts");
-  marker.require_compiler(jobs.at(task));
+  marker.require_compiler(jobs.at(task).lab);
   for (size_t i = task; i < jobs.size(); i += batch.at("tasks").get<size_t>()) {
     if (!marker.is_settled(jobs[i])) marker.mark(jobs[i]);
   }

@@ -91,7 +91,7 @@ TEST_CASE("A run that is killed and started again gives an unbroken run's files"
 
   if (best_isolation() == "none") return;
   desk.put({{"class/dee/3_tree.cu", "// new\n"}});
-  CHECK_THAT(run_process(without_compiler).output, mentions("even an empty kernel fails"));
+  CHECK_THAT(run_process(without_compiler).output, mentions("even a skeleton fails"));
   CHECK_FALSE(fs::exists(desk.path() / "out/dee"));
 }
 

@@ -1,11 +1,13 @@
 // What a confined command can and cannot do, tried with the shell, which needs no compiling.
 #include <netinet/in.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include <iostream>
 
 #include "marking/sandbox.hpp"
 #include "runner/lab.hpp"
+#include "runner/text.hpp"
 #include "system/process.hpp"
 #include "testing/catch.hpp"
 
@@ -96,10 +98,15 @@ TEST_CASE("Confined code works in its own folder, within its limits") {
 TEST_CASE("Under bubblewrap there are no solutions, no network and nothing else to write to") {
   const std::optional<Sandbox> sandbox = sandbox_if_offered("bubblewrap");
   if (!sandbox) return;
-  for (const char* secret :
-       {"solutions", "labs/02-reductions/3_tree.cu", "grader/mistakes", "build/obj/grader"}) {
+  for (const char* secret : {"solutions", "grader/mistakes", "build/obj/grader"}) {
     CHECK_FALSE(sandbox->can_read(top_folder() / secret));
   }
+  const std::string exercise = "02-reductions/3_tree.cu";
+  const fs::path seen = top_folder() / "labs" / exercise;
+  struct stat skeleton {};
+  REQUIRE(stat((top_folder() / "build/skeletons" / exercise).c_str(), &skeleton) == 0);
+  CHECK(run_confined(*sandbox, "stat --printf %i " + quoted_for_shell(seen)).output ==
+        std::to_string(skeleton.st_ino));
   CHECK(run_confined(*sandbox, "grep -c : /proc/net/dev").output == "1\n");  // Loopback alone.
   const std::string find_writable =
       "find / -maxdepth 5 -regex '/proc\\|/usr\\|/dev/pts' -prune -o -type d -writable -print";

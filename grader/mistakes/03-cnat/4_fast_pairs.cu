@@ -2,6 +2,8 @@
 
 #include <curand_kernel.h>
 
+#include <algorithm>
+
 #include "cnat.hpp"
 
 using Philox = curandStatePhilox4_32_10_t;
@@ -45,7 +47,7 @@ size_t count_pairs(const void* floats, const void* codes, size_t n) {
 }
 
 int blocks_for(size_t n) {
-  return min(n / 384 + 1, size_t{600});
+  return std::min(n / 384 + 1, size_t{600});
 }
 
 void cnat_encode_fast(uint8_t* codes, const float* x, size_t n, uint64_t seed,
