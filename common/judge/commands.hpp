@@ -32,7 +32,7 @@ int hint_command(const Invocation& invocation);
 int profile_command(const Invocation& invocation);
 int convert_command(const Invocation& invocation, const Converter& convert, const fs::path& output,
                     bool overwrite);
-int plots_command(const Invocation& invocation, fs::path folder, bool overwrite = false);
+int plots_command(const Invocation& invocation, fs::path folder, bool overwrite);
 
 // These need a GPU. `check` names one of compute-sanitizer's tools, or is empty for all four.
 int sanitize_command(const Invocation& invocation, const std::string& check);

@@ -41,19 +41,20 @@ std::map<std::string, Action> commands(const Arguments& given) {
       return convert_command(it, it.cases.*way, given.output, given.force);
     };
   };
-  return {{"run", run_command},
-          {"watch", watch_command},
-          {"build", build_command},
-          {"mark", mark_command},
-          {"hint", hint_command},
-          {"profile", profile_command},
-          {"compress", convert(&LabCases::compress)},
-          {"decompress", convert(&LabCases::decompress)},
-          {"plots", [&](const Invocation& it) { return plots_command(it, given.output); }},
-          {"sanitize", [&](const Invocation& it) { return sanitize_command(it, given.check); }},
-          {"bench", [&](const Invocation& it) { return bench_command(it, given.output); }},
-          {"ncu", ncu_command},
-          {"gdb", gdb_command}};
+  return {
+      {"run", run_command},
+      {"watch", watch_command},
+      {"build", build_command},
+      {"mark", mark_command},
+      {"hint", hint_command},
+      {"profile", profile_command},
+      {"compress", convert(&LabCases::compress)},
+      {"decompress", convert(&LabCases::decompress)},
+      {"plots", [&](const Invocation& it) { return plots_command(it, given.output, given.force); }},
+      {"sanitize", [&](const Invocation& it) { return sanitize_command(it, given.check); }},
+      {"bench", [&](const Invocation& it) { return bench_command(it, given.output); }},
+      {"ncu", ncu_command},
+      {"gdb", gdb_command}};
 }
 
 void declare(CLI::App& app, Arguments& to, bool from_make) {

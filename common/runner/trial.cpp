@@ -28,8 +28,8 @@ double median_milliseconds(const std::function<void()>& work) {
 
 }  // namespace
 
-std::vector<float> Trial::floats(float low, float high) {
-  if (input.empty()) return random.uniform(n, low, high);
+std::vector<float> Trial::floats() {
+  if (input.empty()) return random.uniform(n, -1, 1);
   std::vector<float> values = read_floats(input).values;
   const auto odd =
       std::find_if(values.begin(), values.end(), [](float x) { return !std::isfinite(x); });

@@ -34,8 +34,8 @@ class Trial {
   Random random;
   const fs::path input;  // the INPUT= file, or empty. A case that reads it must set n.
 
-  // The values of the INPUT= file, which must be finite, or else n uniform ones. Sets n.
-  std::vector<float> floats(float low = -1, float high = 1);
+  // The values of the INPUT= file, which must be finite, or else n from -1 to 1. Sets n.
+  std::vector<float> floats();
 
   // Times a call, with a device copy, the transfers and the baseline beside it, if this is the
   // full-size trial on a GPU. Call it in every trial, last: `make profile` uses the byte counts.

@@ -126,14 +126,17 @@ TEST_CASE("a codec replaces no file unasked") {
 
 TEST_CASE("make plots replaces no file unasked, and then draws none") {
   const TemporaryFolder folder;
-  const auto plots = [&] {
+  const auto plots = [&](const char* force = "FORCE=0") {
     return run_process(
-        {.arguments = {"build/labs/06-pipeline/judge", "plots", "--output", folder.path()}});
+        {.arguments = {"build/labs/06-pipeline/judge", "plots", "--output", folder.path()},
+         .environment = {force, "SOLUTION=0", "SOURCE=/no/such.cu"}});
   };
   const fs::path taken = folder.path() / "training.svg";
   SECTION("a file") {
     write_file(taken, "precious");
     CHECK_THAT(plots().output, mentions("training.svg exists") && mentions("FORCE=1"));
+    // With FORCE=1 it gets as far as building the code, which is missing here to save the time.
+    CHECK_THAT(plots("FORCE=1").output, mentions("such.cu is missing"));
     CHECK(read_text(taken) == "precious");
   }
   SECTION("a link to nowhere") {
