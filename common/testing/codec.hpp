@@ -31,7 +31,7 @@ inline Converted convert(const Converter& converter, const std::string& name, By
 // the test is skipped.
 inline std::optional<fs::path> real_data(const std::string& name) {
   const std::string folder = environment_variable("WARPBOOK_DATA");
-  const fs::path path = fs::path(folder) / name;
+  fs::path path = fs::path(folder) / name;
   if (!folder.empty() && fs::exists(path)) return path;
   fmt::print("skipped: WARPBOOK_DATA does not name a folder that holds {}\n", name);
   return std::nullopt;
