@@ -33,7 +33,7 @@ test: $(TEST_LOGS)
 
 # The tests use warpsim unless BACKEND=gpu is given, so that they mean the same on every machine.
 $(TEST_LOGS): %.log: % always
-	@SOLUTION=1 BACKEND=$(or $(BACKEND),sim) $< >$@ 2>&1; status=$$?; echo "exit status $$status" >>$@; \
+	@EX= SOLUTION=1 BACKEND=$(or $(BACKEND),sim) $< >$@ 2>&1; status=$$?; echo "exit status $$status" >>$@; \
 	  echo "  tested $(notdir $<): $$([ $$status = 0 ] && echo ok || echo FAILED)"
 
 skeletons:

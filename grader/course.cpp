@@ -7,7 +7,7 @@
 #include <set>
 
 #include "reports/student_report.hpp"
-#include "runner/text.hpp"
+#include "system/text.hpp"
 
 namespace warpbook::grader {
 namespace {

@@ -6,11 +6,11 @@
 #include <random>
 
 #include "course.hpp"
+#include "course/backend.hpp"
 #include "marking/checkout.hpp"
 #include "passes.hpp"
 #include "reports/publish.hpp"
 #include "reports/student_report.hpp"
-#include "runner/backend.hpp"
 
 namespace warpbook::grader {
 namespace {

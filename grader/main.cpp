@@ -2,8 +2,8 @@
 #include <clocale>
 #include <iostream>
 
+#include "course/lab.hpp"
 #include "grading.hpp"
-#include "runner/lab.hpp"
 
 namespace {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "course/lab.hpp"
 #include "intake/tree.hpp"
 #include "marking/sandbox.hpp"
-#include "runner/lab.hpp"
 #include "system/files.hpp"
 
 namespace warpbook::grader {

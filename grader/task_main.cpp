@@ -1,8 +1,8 @@
 // One task of the Slurm array that `grade --slurm` submits. Usage: grade-task BATCH_FILE TASK
 #include <iostream>
 
+#include "course/lab.hpp"
 #include "marking/slurm.hpp"
-#include "runner/lab.hpp"
 
 int main(int argc, char** argv) try {
   if (argc != 3) throw warpbook::InputError("only `grade --slurm` should start this program");

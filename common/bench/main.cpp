@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/page.hpp"
-#include "runner/backend.hpp"
-#include "runner/lab.hpp"
+#include "course/backend.hpp"
+#include "course/lab.hpp"
 #include "system/parallel.hpp"
 #include "system/process.hpp"
 

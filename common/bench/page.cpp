@@ -6,9 +6,9 @@
 #include <functional>
 #include <nlohmann/json.hpp>
 
+#include "examine/verdict.hpp"
 #include "plot/chart.hpp"
-#include "runner/text.hpp"
-#include "runner/verdict.hpp"
+#include "system/text.hpp"
 
 namespace warpbook {
 namespace {

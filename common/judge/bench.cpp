@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "examine/plan.hpp"
 #include "judge/commands.hpp"
-#include "runner/plan.hpp"
 #include "system/parallel.hpp"
 
 namespace warpbook {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runner/cases.hpp"
+#include "exercise/cases.hpp"
 
 namespace warpbook {
 
@@ -23,6 +23,9 @@ struct Invocation {
 
 // Throws InputError, which ends with `instead`, unless the backend is a GPU.
 void require_gpu(const Invocation& invocation, const char* instead);
+
+// Prints the source that lets the judge call this lab's functions in a worker.
+int exports_command(const LabCases& cases);
 
 int run_command(const Invocation& invocation);
 int build_command(const Invocation& invocation);  // Compiles ahead of a `mark`.

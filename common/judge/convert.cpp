@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "judge/commands.hpp"
-#include "runner/text.hpp"
+#include "system/text.hpp"
 
 namespace warpbook {
 namespace {

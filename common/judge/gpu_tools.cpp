@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "examine/plan.hpp"
 #include "judge/commands.hpp"
-#include "runner/plan.hpp"
-#include "runner/text.hpp"
+#include "system/text.hpp"
 
 namespace warpbook {
 namespace {

@@ -11,7 +11,7 @@
 #include <random>
 
 #include "judge/commands.hpp"
-#include "runner/text.hpp"
+#include "system/text.hpp"
 
 namespace warpbook {
 namespace {
@@ -21,6 +21,7 @@ struct Arguments {
   std::string linked_work;
   std::string n, seed;
   bool solution = false;
+  bool tuned = false;
   bool own = false;
   bool force = false;
   double seconds_per_call = kSecondsPerCall;
@@ -46,6 +47,7 @@ std::map<std::string, Action> commands(const Arguments& given) {
       {"watch", watch_command},
       {"build", build_command},
       {"mark", mark_command},
+      {"exports", {}},  // needs no lab.toml and no backend, so dispatch() runs it
       {"hint", hint_command},
       {"profile", profile_command},
       {"compress", convert(&LabCases::compress)},
@@ -65,6 +67,7 @@ void declare(CLI::App& app, Arguments& to, bool from_make) {
   app.add_option("command", to.command)->required()->check(CLI::IsMember(commands(to)));
   add("--exercise", to.exercise, "EX", "One exercise, by number or name");
   add("--solution", to.solution, "SOLUTION", "1 to use the reference solutions");
+  add("--tuned", to.tuned, "TUNED", "1 to use the fastest reference solutions");
   add("--own", to.own, "OWN", "1 to link with your own earlier exercises");
   add("--backend", to.backend, "BACKEND", "gpu or sim");
   add("--seed", to.seed, "SEED", "The seed of the random inputs");
@@ -98,7 +101,8 @@ Options to_options(const Arguments& arguments) {
   options.seed = arguments.seed.empty() ? std::random_device()() % 1000000
                                         : whole_number("SEED", arguments.seed);
   if (!arguments.n.empty()) options.n = whole_number("N", arguments.n);
-  options.solution = arguments.solution;
+  options.solution = arguments.solution || arguments.tuned;
+  options.tuned = arguments.tuned;
   if (arguments.own) options.linked = Linked::kOwn;
   if (is_for_marks(arguments.command)) options.linked = Linked::kReference;
   options.linked_work = arguments.linked_work;
@@ -114,6 +118,7 @@ Options to_options(const Arguments& arguments) {
 
 int dispatch(const Arguments& arguments) {
   const LabCases cases = lab_cases();
+  if (arguments.command == "exports") return exports_command(cases);
   const Invocation invocation{load_lab(top_folder(), cases.lab), cases, to_options(arguments),
                               arguments.exercise};
   return commands(arguments).at(arguments.command)(invocation);

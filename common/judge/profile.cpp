@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "examine/plan.hpp"
 #include "judge/commands.hpp"
-#include "runner/plan.hpp"
-#include "runner/text.hpp"
+#include "system/text.hpp"
 
 namespace warpbook {
 namespace {

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "examine/examination.hpp"
+#include "examine/progress.hpp"
 #include "judge/commands.hpp"
-#include "runner/examination.hpp"
-#include "runner/progress.hpp"
-#include "runner/table.hpp"
-#include "runner/text.hpp"
 #include "system/parallel.hpp"
+#include "system/text.hpp"
+#include "terminal/table.hpp"
 
 namespace warpbook {
 namespace {

@@ -7,9 +7,9 @@
 #include <map>
 #include <thread>
 
+#include "compile/program.hpp"
+#include "examine/progress.hpp"
 #include "judge/commands.hpp"
-#include "runner/program.hpp"
-#include "runner/progress.hpp"
 
 namespace warpbook {
 namespace {

@@ -7,8 +7,8 @@ SCRIPTS = $(shell grep -lIE -m1 '^.!/(usr/bin/env |bin/)(ba)?sh$$' $(FILES))
 # A skeleton is cut from its solution, which is checked in its place.
 SKELETONS := $(patsubst solutions/%,labs/%,$(wildcard solutions/*/*.cu))
 # A peer whose library is not installed has no header either.
-ABSENT_PEERS := $(filter-out $(patsubst $(BUILD)/%.so,%.cpp,\
-  $(foreach lab,$(LAB_NAMES),$(call library_peers,$(lab)))),$(wildcard labs/*/peers/*.cpp))
+ABSENT_PEERS := $(foreach lab,$(LAB_NAMES),\
+  $(filter-out $(call usable_peers,$(lab)),$(call in_judge,$(lab),peers/*.cpp)))
 TIDIED = $(filter-out $(SKELETONS) $(ABSENT_PEERS),$(filter %.cpp %.cu,$(FILES)))
 
 # clang-tidy 22 is the first that skips system headers, where older ones spend nine tenths of their
@@ -24,9 +24,10 @@ lint: lint-format lint-scripts $(TIDY_JOBS)
 
 .PHONY: $(TIDY_JOBS)
 $(TIDY_JOBS): %/tidy-job: | $(foreach purpose,lint run test grade,$(call needs,$(purpose))) \
-                            $(WARPSIM_TOOLKIT_NAMES)
-	@common/lint/tidy $(CUDA_HOME) $(filter $(wildcard $*/*),$(TIDIED)) -- \
-	  $(CPPFLAGS) -Igrader -I$(BUILD)/generated $(TOOLKIT_DEFINES)
+                            $(WARPSIM_TOOLKIT_NAMES) $(FORWARDED_HEADERS)
+	@common/lint/tidy $(dir $(CUDA_INCLUDE)) $(filter $(wildcard $*/*),$(TIDIED)) -- \
+	  $(call lab_includes,$(word 2,$(subst /, ,$*))) \
+	  $(CPPFLAGS) -Igrader -I$(BUILD)/generated -DWARPBOOK_LAB='""'
 endif
 
 lint-format: | $(call needs,lint)

@@ -11,29 +11,29 @@ DEPS := $(BUILD)/deps
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc) nvcc)
 export PATH := $(PATH):$(CURDIR)/$(DEPS)/bin
 
-# Remembers CUDA_HOME. Choosing another nvcc rewrites it, which rebuilds everything.
+# Goals that compile nothing, and so work without nvcc.
+UNCOMPILED_GOALS := help clean skeletons new-lab dist slides student-slides %.pdf
+COMPILED_GOALS := $(filter-out $(UNCOMPILED_GOALS),$(or $(MAKECMDGOALS),help))
+
+# Remembers where the toolkit is. Choosing another nvcc rewrites it, which rebuilds everything.
 TOOLKIT := $(BUILD)/toolkit.mk
-ifneq ($(filter-out help clean skeletons dist slides student-slides %.pdf,$(or $(MAKECMDGOALS),help)),)
+ifneq ($(COMPILED_GOALS),)
 $(eval $(file <$(TOOLKIT)))
-ifneq ($(CHECKED_NVCC),$(NVCC))
-CUDA_HOME := $(shell CXX='$(CXX)' common/make/check-toolkit '$(NVCC)')
-$(if $(CUDA_HOME),,$(error Cannot build until then))
-$(shell mkdir -p $(BUILD))
-$(file >$(TOOLKIT),CHECKED_NVCC := $(NVCC))
-$(file >>$(TOOLKIT),CUDA_HOME := $(CUDA_HOME))
+ifneq ($(if $(NVCC_PATH),$(CHECKED_NVCC)),$(NVCC))
+$(if $(shell mkdir -p $(BUILD) && CXX='$(CXX)' common/make/check-toolkit '$(NVCC)' $(TOOLKIT)),,\
+  $(error Cannot build until then))
+$(eval $(file <$(TOOLKIT)))
 endif
 endif
-CUDA_LIB := $(firstword $(wildcard $(CUDA_HOME)/lib64 $(CUDA_HOME)/lib))
 
 # A newer compiler's new warnings must not stop a student, so only CI and lint set STRICT.
 WARNINGS := -Wall -Wextra -Wshadow $(if $(STRICT),-Werror)
 OPTIMIZE := -O1
-CPPFLAGS += -Icommon -isystem $(DEPS)/include -isystem $(CUDA_HOME)/include
+CPPFLAGS += -Icommon -isystem $(DEPS)/include -isystem $(CUDA_INCLUDE)
 CXXFLAGS = -std=c++20 $(OPTIMIZE) $(WARNINGS) -fPIC
 # Programs lie up to three folders below build/, and find its libraries wherever it is moved.
 LDFLAGS += -L$(DEPS)/lib -Wl,-rpath,'$$ORIGIN/../deps/lib:$$ORIGIN/../../deps/lib:$$ORIGIN/../../../deps/lib' -fopenmp
 CUDA_LDFLAGS = -L$(CUDA_LIB) -Wl,-rpath,$(CUDA_LIB)
-TOOLKIT_DEFINES = -DWARPBOOK_NVCC='"$(shell command -v $(NVCC))"' -DWARPBOOK_CUDA_LIB='"$(CUDA_LIB)"'
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 needs = $(BUILD)/installed/$(1)
@@ -44,9 +44,12 @@ joined = $(if $(or $(SEPARATE),$(if $(word 2,$(1)),,few)),$(call objects,$(1)),$
   $(BUILD)/obj/$(basename $(firstword $(1))).joined.o))
 join_as = $(eval $(2): $(1))$(eval $(2): private JOINED := $(1))$(2)
 
+link_command = $(CXX) $(filter %.o,$^) $(filter %.a,$^) $(LDFLAGS) $(LDLIBS)
+
+# What a judge reads while it runs is replaced in one step, since another make may be using it.
 define link
 @mkdir -p $(@D)
-@$(CXX) -o $@.part $(filter %.o,$^) $(filter %.a,$^) $(LDFLAGS) $(LDLIBS) && mv $@.part $@
+@$(link_command) -o $@.$$$$ && mv $@.$$$$ $@
 endef
 
 $(call needs,%): dependencies.txt
@@ -65,7 +68,7 @@ $(BUILD)/obj/%.joined.o: $(TOOLKIT) | $(call needs,run)
 	  $(JOINED:%=-include %) -o $@
 
 $(BUILD)/lib/%.a:
-	@mkdir -p $(@D) && rm -f $@
-	@$(AR) rcs $@ $^
+	@mkdir -p $(@D)
+	@$(AR) rcs $@.$$$$ $^ && mv $@.$$$$ $@
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

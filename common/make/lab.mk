@@ -1,7 +1,7 @@
 # All that a lab's Makefile needs. The top Makefile builds the lab's judge, which does the rest.
 
 TOP := ../..
-LAB := $(notdir $(shell pwd | tr -d ' '))
+LAB := $(shell basename "$$(pwd -P)")
 JUDGE := $(TOP)/build/labs/$(LAB)/judge
 JUDGE_COMMANDS := run watch hint profile compress decompress plots sanitize ncu gdb
 
@@ -13,7 +13,9 @@ $(foreach name,INPUT OUTPUT SOURCE EX,$(eval override export $(name) := $$(value
 .PHONY: $(JUDGE_COMMANDS) judge test submit restore progress help
 .NOTPARALLEL:
 
-build = @env -u INPUT -u OUTPUT -u SOURCE -u MAKELEVEL MAKEFLAGS=--no-print-directory \
+# With the lock, a second make waits for the first and then finds nothing left to build.
+build = @mkdir -p $(TOP)/build && flock $(TOP)/build/lock \
+          env -u INPUT -u OUTPUT -u SOURCE -u EX -u MAKELEVEL MAKEFLAGS=--no-print-directory \
           $(MAKE) --silent -C $(TOP) $(1)
 
 $(JUDGE_COMMANDS): judge
@@ -24,7 +26,7 @@ judge:
 
 test:
 	$(call build,build/tests/$(LAB))
-	@cd $(TOP) && build/tests/$(LAB) '~[project]'
+	@cd $(TOP) && build/tests/$(LAB) $(if $(EX),'[exercises]','~[project]')
 
 submit:
 	@$(TOP)/grader/submit $(LAB)

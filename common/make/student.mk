@@ -6,13 +6,7 @@ include common/make/config.mk
 include common/testing/module.mk
 include common/warpsim/module.mk
 include common/module.mk
-
-WORKBOOK_TOOL := $(BUILD)/bin/workbook
-$(BUILD)/obj/common/workbook/%.o: OPTIMIZE := -O0
-$(BUILD)/obj/common/workbook/%.o: CPPFLAGS += $(TOOLKIT_DEFINES)
-$(WORKBOOK_TOOL): private LDLIBS += -lfmt -ldl
-$(WORKBOOK_TOOL): $(call objects,common/workbook/main.cpp) $(RUNNER)
-	$(link)
+include common/make/labs.mk
 
 .PHONY: help progress compile_commands.json clean
 help::

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "runner/text.hpp"
 #include "system/files.hpp"
+#include "system/text.hpp"
 
 namespace warpbook::profile {
 namespace {

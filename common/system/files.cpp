@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -60,6 +61,17 @@ void write_file(const fs::path& path, std::string_view text) {
     unlink(partial.c_str());
     throw InputError(fmt::format("cannot write {}: {}", path.string(), cause));
   }
+}
+
+std::vector<fs::path> headers_in(const fs::path& folder) {
+  std::vector<fs::path> headers;
+  std::error_code missing;
+  for (const fs::path& file : fs::directory_iterator(folder, missing)) {
+    const fs::path kind = file.extension();
+    if (kind == ".h" || kind == ".hpp" || kind == ".cuh") headers.push_back(file);
+  }
+  std::sort(headers.begin(), headers.end());
+  return headers;
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -27,6 +27,9 @@ std::string read_text(const fs::path& path, uint64_t limit = kLargestFile);
 void write_file(const fs::path& path, std::span<const uint8_t> bytes);
 void write_file(const fs::path& path, std::string_view text);
 
+// The C++ and CUDA headers directly in a folder, sorted. A missing folder has none.
+std::vector<fs::path> headers_in(const fs::path& folder);
+
 // A new private folder, removed with all that it holds when this goes out of scope.
 class TemporaryFolder {
  public:

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "data/bytes.hpp"
-#include "runner/cases.hpp"
+#include "exercise/cases.hpp"
 #include "system/process.hpp"
 #include "testing/catch.hpp"
 

@@ -1,22 +1,32 @@
 // Linked into every lab's tests: each exercise must pass its cases. Not started is a failure.
 #include <fmt/format.h>
 
-#include "runner/examination.hpp"
+#include "examine/examination.hpp"
 #include "testing/catch.hpp"
 
 namespace warpbook {
 
-TEST_CASE("every exercise is correct and safe, and shows its technique") {
+// With EX, a lab's own `make test` runs this test alone, on that exercise.
+TEST_CASE("every exercise is correct and safe, and shows its technique", "[exercises]") {
   const LabCases cases = lab_cases();
   const Lab lab = load_lab(top_folder(), cases.lab);
   Options options = options_from_environment();
   options.seed = 1;
   REQUIRE(cases.exercises.size() == lab.exercises.size());
-  for (const Exercise& exercise : lab.exercises) {
-    const Verdict verdict = examine(lab, exercise, cases, options);
-    INFO(fmt::format("{}: {}\n{}", exercise.name, verdict.summary, verdict.feedback));
+  const auto check = [&](const Exercise& exercise, const Options& whose) {
+    const Verdict verdict = examine(lab, exercise, cases, whose);
+    INFO(fmt::format("{}{}: {}\n{}", whose.tuned ? "tuned/" : "", exercise.name, verdict.summary,
+                     verdict.feedback));
     CHECK(verdict.status == Status::kPassed);
     if (options.solution) CHECK_THAT(verdict.notes, !testing::mentions("The compiler warns"));
+  };
+  Options tuned = options;
+  tuned.tuned = true;
+  const std::string choice = environment_variable("EX");
+  for (const Exercise& exercise :
+       choice.empty() ? lab.exercises : std::vector{lab.exercise(choice)}) {
+    check(exercise, options);
+    if (options.solution && has_tuned_solution(lab, exercise)) check(exercise, tuned);
     CHECK(exercise.hints.size() == 3);
   }
 }

@@ -3,9 +3,9 @@
 #include <sstream>
 #include <thread>
 
-#include "runner/lab.hpp"
-#include "runner/text.hpp"
+#include "course/lab.hpp"
 #include "system/process.hpp"
+#include "system/text.hpp"
 #include "testing/catch.hpp"
 
 namespace warpbook {

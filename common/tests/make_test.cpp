@@ -1,5 +1,5 @@
 // The workbook as a student meets it: through make.
-#include "runner/lab.hpp"
+#include "course/lab.hpp"
 #include "system/process.hpp"
 #include "testing/catch.hpp"
 

@@ -1,12 +1,12 @@
 #include <limits>
 
-#include "runner/backend.hpp"
-#include "runner/links.hpp"
-#include "runner/plan.hpp"
-#include "runner/progress.hpp"
-#include "runner/table.hpp"
-#include "runner/technique.hpp"
-#include "runner/text.hpp"
+#include "course/backend.hpp"
+#include "course/links.hpp"
+#include "examine/plan.hpp"
+#include "examine/progress.hpp"
+#include "examine/technique.hpp"
+#include "system/text.hpp"
+#include "terminal/table.hpp"
 #include "testing/catch.hpp"
 
 namespace warpbook {

@@ -1,7 +1,7 @@
 // What is made of timings: the audit, the charts and the figures' page. Nothing here is timed.
 #include "bench/page.hpp"
+#include "examine/audit.hpp"
 #include "plot/chart.hpp"
-#include "runner/audit.hpp"
 #include "testing/catch.hpp"
 
 namespace warpbook {

@@ -28,7 +28,6 @@ $(call objects,$(WARPSIM_REFUSALS)): $(WARPSIM_TOOLKIT_NAMES)
 $(call objects,$(WARPSIM_REFUSALS)): CPPFLAGS += -I$(BUILD)/generated
 
 $(call objects,common/warpsim/cli/main.cpp): OPTIMIZE := -O0
-$(call objects,common/warpsim/cli/main.cpp): CPPFLAGS += $(TOOLKIT_DEFINES)
 $(WARPSIM_COMMAND): private LDLIBS += -lfmt
 $(WARPSIM_COMMAND): $(call objects,$(wildcard common/warpsim/cli/*.cpp)) | $(WARPSIM_LIBRARY)
 	$(link)

@@ -1,11 +1,14 @@
 // The commands that span all the labs, and so need no lab's judge.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 #include <string_view>
 
-#include "runner/progress.hpp"
-#include "runner/table.hpp"
+#include "course/links.hpp"
+#include "examine/progress.hpp"
+#include "terminal/table.hpp"
 
 namespace warpbook {
 namespace {
@@ -42,18 +45,24 @@ void show_progress() {
 // Only flags that clangd and Visual Studio Code both understand.
 void write_compile_commands() {
   const fs::path& top = top_folder();
-  const fs::path toolkit = fs::path(WARPBOOK_CUDA_LIB).parent_path() / "include";
+  const fs::path cuda = toolkit().headers;
   nlohmann::json commands = nlohmann::json::array();
   for (const fs::path& file : fs::recursive_directory_iterator(top)) {
     const fs::path name = file.lexically_relative(top);
     const bool is_kernel = file.extension() == ".cu";
     if (*name.begin() == "build" || (!is_kernel && file.extension() != ".cpp")) continue;
-    std::vector<std::string> words{is_kernel ? WARPBOOK_NVCC : "g++", "-std=c++20", "-Icommon",
+    std::vector<std::string> words{is_kernel ? toolkit().nvcc : "g++", "-std=c++20", "-Icommon",
                                    "-Igrader"};
     for (const fs::path& part : name.parent_path()) {
-      if (fs::exists(top / "labs" / part / "lab.toml")) words.push_back("-Ilabs/" + part.string());
+      if (!fs::exists(top / "labs" / part / "lab.toml")) continue;
+      words.push_back("-Ilabs/" + part.string() + "/judge");
+      std::vector<std::string> labs = foundations_of(top, load_lab(top, part));
+      labs.insert(labs.begin(), part);
+      for (const std::string& lab : labs) {
+        words.insert(words.end(), {"-Ilabs/" + lab, "-Ilabs/" + lab + "/given"});
+      }
     }
-    for (const fs::path& headers : {top / "build/deps/include", toolkit, toolkit / "cccl"}) {
+    for (const fs::path& headers : {top / "build/deps/include", cuda, cuda / "cccl"}) {
       words.insert(words.end(), {"-isystem", headers});
     }
     words.insert(words.end(), {"-c", name});
@@ -61,6 +70,28 @@ void write_compile_commands() {
   }
   write_file(top / "compile_commands.json", commands.dump(1) + "\n");
   fmt::print("Wrote compile_commands.json\n");
+}
+
+// For make, which cannot read TOML. common/make/labs.mk says what each line means.
+void print_lab_facts() {
+  const fs::path& top = top_folder();
+  std::vector<std::string> earlier;
+  for (const Lab& lab : find_labs(top)) {
+    std::set<std::string> links;
+    for (const Exercise& exercise : lab.exercises) {
+      for (const Link& link : links_of(top, lab, exercise)) {
+        if (link.lab.name != lab.name) links.insert(link.lab.name + "/" + link.exercise.name);
+      }
+    }
+    const std::vector<std::string> needed = foundations_of(top, lab);
+    // A flat lab may use any earlier one without saying so.
+    const bool is_silent =
+        lab.builds_on.empty() && judge_folder(top, lab.name).filename() != "judge";
+    fmt::print("{0}.needs := {1}\n{0}.builds_on := {2}\n{0}.links := {3}\n", lab.name,
+               fmt::join(needed, " "), fmt::join(is_silent ? earlier : needed, " "),
+               fmt::join(links, " "));
+    earlier.insert(earlier.begin(), lab.name);
+  }
 }
 
 }  // namespace
@@ -72,8 +103,10 @@ int main(int argc, char** argv) try {
     warpbook::show_progress();
   } else if (command == "compile-commands") {
     warpbook::write_compile_commands();
+  } else if (command == "lab-facts") {
+    warpbook::print_lab_facts();
   } else {
-    throw warpbook::InputError("the command must be progress or compile-commands");
+    throw warpbook::InputError("the command must be progress, compile-commands or lab-facts");
   }
 } catch (const std::exception& error) {
   fmt::print(stderr, "Error: {}\n", error.what());

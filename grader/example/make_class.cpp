@@ -7,8 +7,8 @@
 #include <iostream>
 #include <random>
 
+#include "course/lab.hpp"
 #include "mistakes/collection.hpp"
-#include "runner/lab.hpp"
 
 namespace warpbook::grader {
 namespace {

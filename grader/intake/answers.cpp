@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "runner/text.hpp"
+#include "system/text.hpp"
 
 namespace warpbook::grader {
 
@@ -57,10 +57,8 @@ AnswerFinder::AnswerFinder(const fs::path& root, const std::vector<Lab>& labs,
       skeleton_ids_[full_name(lab, exercise)] =
           store.add(saved_text(read_text(skeleton_file(root, lab, exercise))));
     }
-    for (const fs::directory_entry& entry : fs::directory_iterator(root / "labs" / lab.name)) {
-      if (entry.path().extension() == ".hpp" || entry.path().extension() == ".cuh") {
-        headers_.emplace(lab.name, entry.path().filename());
-      }
+    for (const fs::path& header : exercise_headers(root, lab.name)) {
+      headers_.emplace(lab.name, header.filename());
     }
   }
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runner/lab.hpp"
+#include "course/lab.hpp"
 #include "storage/text_store.hpp"
 #include "students.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <regex>
 
-#include "runner/text.hpp"
+#include "system/text.hpp"
 
 namespace warpbook::grader {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "runner/text.hpp"
+#include "system/text.hpp"
 
 namespace warpbook::grader {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "course/lab.hpp"
 #include "names.hpp"
-#include "runner/lab.hpp"
 #include "tree.hpp"
 
 namespace warpbook::grader {

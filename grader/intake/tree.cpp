@@ -7,10 +7,10 @@
 #include <fstream>
 
 #include "archive.hpp"
+#include "compile/program.hpp"
 #include "names.hpp"
-#include "runner/program.hpp"
-#include "runner/text.hpp"
 #include "storage/output_folder.hpp"
+#include "system/text.hpp"
 
 namespace warpbook::grader {
 namespace {

@@ -12,7 +12,7 @@ void make(const fs::path& root, const std::vector<std::string>& targets) {
   if (!is_checkout(root)) return;
   // The lock keeps two graders from building at once. An outer make's job server is not for us.
   Command command{
-      .arguments = {"env", "-uMAKEFLAGS", "-uMAKELEVEL", "flock", "build", "make", "-s"},
+      .arguments = {"env", "-uMAKEFLAGS", "-uMAKELEVEL", "flock", "build/lock", "make", "-s"},
       .folder = root};
   command.arguments.insert(command.arguments.end(), targets.begin(), targets.end());
   command.on_terminal = true;

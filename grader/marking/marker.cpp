@@ -7,8 +7,8 @@
 #include <set>
 
 #include "checkout.hpp"
-#include "runner/links.hpp"
-#include "runner/text.hpp"
+#include "course/links.hpp"
+#include "system/text.hpp"
 
 namespace warpbook::grader {
 namespace {
@@ -35,9 +35,13 @@ std::string digest_of(const std::vector<fs::path>& paths) {
 std::vector<fs::path> marking_files(const fs::path& root, const std::string& name) {
   std::set<fs::path> files{root / "labs" / name, root / judge_of(name)};
   const Lab lab = load_lab(root, name);
+  for (const std::string& earlier : foundations_of(root, lab))
+    files.insert(root / "labs" / earlier);
   for (const Exercise& exercise : lab.exercises) {
     for (const Link& link : links_of(root, lab, exercise)) {
-      files.insert({root / "labs" / link.lab.name, root / "solutions" / link.file()});
+      const fs::path reference = fastest_solution(root, link.lab.name, link.exercise.file());
+      files.insert(reference);
+      for (const fs::path& header : headers_in(reference.parent_path())) files.insert(header);
     }
   }
   return {files.begin(), files.end()};
@@ -66,7 +70,7 @@ Marker::Marker(const fs::path& root, const std::vector<std::string>& labs, const
   const Quota& quota = conditions_.sandbox.quota();
   const std::string shared =
       fmt::format("{} {} {} {} {} {}",
-                  digest_of({root / "common/device", root / "common/runner/budgets.toml",
+                  digest_of({root / "common/device", root / "common/course/budgets.toml",
                              root / "build/lib/libwarpsim.so", root / "build/lib/libworker.a",
                              root / "build/toolkit.mk"}),
                   conditions_.sandbox.isolation(), quota.seconds, quota.memory_mib, quota.processes,
@@ -129,18 +133,28 @@ void Marker::record(const Job& job, const Result& result) const {
 
 std::vector<std::string> Marker::source_arguments(const Job& job, const std::string& text,
                                                   const fs::path& work) const {
-  // The reference solution is our own code, and a checkout may have compiled it already.
-  const fs::path solution = job.solution(root_);
-  const bool can_reuse = is_checkout(root_) && access(solution.c_str(), R_OK) == 0 &&
+  // The reference solutions are our own code, and a checkout may have compiled them already.
+  const fs::path plain = root_ / "solutions" / job.lab / (job.exercise + ".cu");
+  const bool is_readable = access(plain.c_str(), R_OK) == 0;
+  const bool can_reuse = is_checkout(root_) && is_readable &&
                          access((root_ / "build/labs" / job.lab).c_str(), W_OK) == 0;
-  if (can_reuse && read_text(solution) == text) return {"--solution", "1"};
+  // The judge builds those that the exercise links with once, outside the sandbox.
+  std::vector<std::string> words;
+  if (!can_reuse) words = {"--linked-work", cache_ / "linked"};
+
+  const bool is_plain = is_readable && read_text(plain) == text;
+  // A tuned one cannot be copied, since it includes the files beside it.
+  const bool is_tuned = is_readable && !is_plain && read_text(job.solution(root_)) == text;
+  if (is_tuned || (is_plain && can_reuse)) {
+    words.insert(words.end(), {is_tuned ? "--tuned" : "--solution", "1"});
+    if (!can_reuse) words.insert(words.end(), {"--work", work});
+    return words;
+  }
 
   const fs::path source = work / (job.exercise + ".cu");
   fs::create_directories(work);
   write_file(source, text);
-  std::vector<std::string> words = {"--source", source, "--work", work};
-  // So are those that the exercise links with. The judge builds them once, outside the sandbox.
-  if (!can_reuse) words.insert(words.end(), {"--linked-work", cache_ / "linked"});
+  words.insert(words.end(), {"--source", source, "--work", work});
   if (const auto prefix = conditions_.sandbox.prefix(work, job.pass); !prefix.empty()) {
     words.emplace_back("--");
     words.insert(words.end(), prefix.begin(), prefix.end());

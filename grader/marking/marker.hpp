@@ -9,7 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "runner/verdict.hpp"
+#include "course/lab.hpp"
+#include "examine/verdict.hpp"
 #include "sandbox.hpp"
 #include "storage/text_store.hpp"
 #include "system/process.hpp"
@@ -23,8 +24,9 @@ struct Job {
   uint32_t seed = 0;
   Pass pass = Pass::kWarpsim;
 
+  // The reference that speed is measured against.
   fs::path solution(const fs::path& root) const {
-    return root / "solutions" / lab / (exercise + ".cu");
+    return fastest_solution(root, lab, exercise + ".cu");
   }
   auto operator<=>(const Job&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "runner/options.hpp"
+#include "course/options.hpp"
 #include "system/files.hpp"
 
 namespace warpbook::grader {

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "progress_bar.hpp"
-#include "runner/text.hpp"
 #include "system/process.hpp"
+#include "system/text.hpp"
 
 namespace warpbook::grader {
 

@@ -40,9 +40,14 @@ std::string lost_part(const TomlTable& mistake) {
 
 }  // namespace
 
+fs::path mistakes_folder(const fs::path& root, const std::string& lab) {
+  const fs::path of_flat_lab = root / "grader/mistakes" / lab;
+  return fs::is_directory(of_flat_lab) ? of_flat_lab : root / "solutions" / lab / "mistakes";
+}
+
 std::vector<KnownAnswer> read_known_answers(const fs::path& root, const std::string& lab,
                                             const std::string& exercise) {
-  const fs::path folder = root / "grader/mistakes" / lab;
+  const fs::path folder = mistakes_folder(root, lab);
   const fs::path solution = root / "solutions" / lab / (exercise + ".cu");
   if (!fs::exists(folder / (exercise + ".toml"))) return {};
   const TomlTable top = TomlTable::read(folder / (exercise + ".toml"));

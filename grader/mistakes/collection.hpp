@@ -1,4 +1,4 @@
-// The known mistakes, and the unusual but sound answers, in the folders beside this file. Most are
+// The known mistakes, and the unusual but sound answers, of each lab. Most are
 // kept as edits to a reference solution, so that each shows only what it is about.
 #pragma once
 
@@ -19,7 +19,10 @@ struct KnownAnswer {
   bool is_trap = false;  // One that the lab text warns of.
 };
 
-// The answers in grader/mistakes/LAB/EXERCISE.toml under `root`: none if there is no such file.
+// solutions/LAB/mistakes under `root`, or grader/mistakes/LAB for a lab in the flat layout.
+fs::path mistakes_folder(const fs::path& root, const std::string& lab);
+
+// The answers in that folder's EXERCISE.toml: none if there is no such file.
 // Throws, naming the line, for a malformed entry or an edit that does not match exactly once.
 std::vector<KnownAnswer> read_known_answers(const fs::path& root, const std::string& lab,
                                             const std::string& exercise);

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "collection.hpp"
+#include "course/lab.hpp"
 #include "marking/marker.hpp"
 #include "marking/progress_bar.hpp"
-#include "runner/lab.hpp"
 #include "system/parallel.hpp"
 #include "testing/catch.hpp"
 
@@ -102,7 +102,7 @@ TEST_CASE("Known mistakes lose their part, and sound answers lose nothing") {
 
 TEST_CASE("Every file of known answers is named after an exercise") {
   for (const Lab& lab : chosen_labs()) {
-    const fs::path folder = top_folder() / "grader/mistakes" / lab.name;
+    const fs::path folder = mistakes_folder(top_folder(), lab.name);
     INFO(folder);
     REQUIRE(fs::is_directory(folder));
     for (const fs::path& file : fs::directory_iterator(folder)) {

@@ -7,7 +7,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "runner/text.hpp"
+#include "system/text.hpp"
 
 namespace warpbook::grader {
 namespace {

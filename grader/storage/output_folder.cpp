@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 
-#include "runner/text.hpp"
+#include "system/text.hpp"
 
 namespace warpbook::grader {
 namespace {

@@ -1,6 +1,6 @@
 #include "text_store.hpp"
 
-#include "runner/text.hpp"
+#include "system/text.hpp"
 
 namespace warpbook::grader {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "course/lab.hpp"
 #include "fixtures.hpp"
 #include "marking/sandbox.hpp"
-#include "runner/lab.hpp"
 #include "system/process.hpp"
 
 namespace warpbook::grader {

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "desk.hpp"
-#include "runner/text.hpp"
+#include "system/text.hpp"
 #include "testing/catch.hpp"
 
 namespace warpbook::grader {

@@ -7,8 +7,8 @@
 #include "reports/class_report.hpp"
 #include "reports/gradebooks.hpp"
 #include "reports/student_report.hpp"
-#include "runner/text.hpp"
 #include "storage/output_folder.hpp"
+#include "system/text.hpp"
 #include "testing/catch.hpp"
 
 namespace warpbook::grader {

@@ -5,10 +5,10 @@
 
 #include <iostream>
 
+#include "course/lab.hpp"
 #include "marking/sandbox.hpp"
-#include "runner/lab.hpp"
-#include "runner/text.hpp"
 #include "system/process.hpp"
+#include "system/text.hpp"
 #include "testing/catch.hpp"
 
 namespace warpbook::grader {

@@ -13,7 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "wah.hpp"
+#include "given/wah.hpp"
 
 // Exercise 1. Writes all wah::group_count(bits) groups: group g to groups[g], with bit 31 clear.
 void wah_groups(uint32_t* groups, const uint32_t* bitmap, size_t bits, cudaStream_t stream);

@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "format.hpp"
+#include "given/format.hpp"
 
 namespace ans {
 

@@ -16,7 +16,7 @@
 #include "../03-cnat/cnat.hpp"
 #include "../04-bitmap/bitmap.hpp"
 #include "../05-ans/ans.hpp"
-#include "packet.hpp"
+#include "given/packet.hpp"
 
 namespace pipeline {
 

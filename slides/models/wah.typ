@@ -1,4 +1,4 @@
-// WAH coding, as labs/04-bitmap/wah.hpp defines it.
+// WAH coding, as labs/04-bitmap/given/wah.hpp defines it.
 #import "../theme/numbers.typ": *
 
 #let all-ones = 0x7FFFFFFF

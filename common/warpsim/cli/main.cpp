@@ -11,6 +11,8 @@
 #include <nlohmann/json.hpp>
 #include <system_error>
 
+#include "system/toolkit.hpp"
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -67,14 +69,19 @@ int run_to_end(Words words) {
   return WIFSIGNALED(status) ? kFirstSignalStatus + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+fs::path build_folder() {
+  return fs::canonical("/proc/self/exe").parent_path().parent_path();
+}
+
 void compile(const Options& options, const fs::path& executable) {
-  Words words{WARPBOOK_NVCC, "-std=c++20", "--extended-lambda", "--expt-relaxed-constexpr",
+  const warpbook::Toolkit toolkit = warpbook::read_toolkit(build_folder());
+  Words words{toolkit.nvcc, "-std=c++20", "--extended-lambda", "--expt-relaxed-constexpr",
               // warpsim runs the PTX text, and names source lines on the device and on the host.
               // With DWARF 5, addr2line 2.40 gives templates and lambdas the wrong file.
               "-gencode=arch=compute_75,code=compute_75", "--no-compress", "-cudart=shared",
               "-lineinfo", "-Xcompiler=-gdwarf-4,-g1", fs::absolute(options.command[0]), "-o",
-              executable, std::string("-L") + WARPBOOK_CUDA_LIB,
-              std::string("-Xlinker=--as-needed,-rpath,") + WARPBOOK_CUDA_LIB, "-lcurand"};
+              executable, "-L" + toolkit.libraries,
+              "-Xlinker=--as-needed,-rpath," + toolkit.libraries, "-lcurand"};
   for (const std::string& folder : options.include_folders) words.push_back("-I" + folder);
   for (const std::string& macro : options.macros) words.push_back("-D" + macro);
   words.insert(words.end(), options.nvcc_flags.begin(), options.nvcc_flags.end());
@@ -87,7 +94,7 @@ void prepend(const char* variable, const std::string& entry) {
 }
 
 void load_library_into_children(const Options& options, const fs::path& report) {
-  const fs::path folder = fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib";
+  const fs::path folder = build_folder() / "lib";
   if (!fs::exists(folder / "libwarpsim.so")) {
     throw std::runtime_error(fmt::format("{}/libwarpsim.so is missing", folder.string()));
   }

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
@@ -78,8 +77,5 @@ struct LaunchRecord {
   std::uint64_t distinct_store_bytes = 0;
   std::vector<LineRecord> lines;  // By file, then line.
 };
-
-// An entry of the report's `kernels`. nlohmann::json finds this by itself, for vectors too.
-void to_json(nlohmann::json& entry, const LaunchRecord& launch);
 
 }  // namespace warpsim

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "warpsim/report/launch_json.hpp"
 #include "warpsim/report/report.hpp"
 
 namespace warpsim {

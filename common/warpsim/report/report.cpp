@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "warpsim/report/settings.hpp"
 #include "warpsim/report/text.hpp"
+#include "warpsim/settings.hpp"
 
 namespace warpsim {
 namespace {

@@ -7,34 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "warpsim/counters/host.hpp"
 #include "warpsim/counters/record.hpp"
 #include "warpsim/report/finding.hpp"
 
 namespace warpsim {
-
-// The report's `host`. docs/warpsim.md defines each member.
-struct HostCounters {
-  uint64_t host_to_device_bytes = 0;
-  uint64_t device_to_host_bytes = 0;
-  uint64_t device_to_device_bytes = 0;
-  uint64_t constant_upload_bytes = 0;
-  uint64_t memset_bytes = 0;
-  uint64_t copies = 0;
-  uint64_t pageable_copy_bytes = 0;
-  uint64_t pinned_copy_bytes = 0;
-  uint64_t overlappable_copy_bytes = 0;
-  uint64_t streams_used = 0;
-  uint64_t synchronizations = 0;
-  uint64_t allocations = 0;
-  uint64_t allocated_bytes = 0;
-  uint64_t peak_allocated_bytes = 0;
-  uint64_t curand_bytes = 0;
-  uint64_t graph_launches = 0;
-  uint64_t graph_nodes = 0;
-  uint64_t graph_kernels = 0;
-
-  bool operator==(const HostCounters&) const = default;
-};
 
 struct ProbeResult {
   bool reached = false;

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "warpsim/checks/stream_order.hpp"
-#include "warpsim/report/report.hpp"
+#include "warpsim/counters/host.hpp"
 
 namespace warpsim {
 

@@ -10,9 +10,9 @@
 #include "warpsim/checks/races.hpp"
 #include "warpsim/checks/unset.hpp"
 #include "warpsim/counters/counters.hpp"
-#include "warpsim/report/settings.hpp"
 #include "warpsim/report/text.hpp"
 #include "warpsim/runtime/hardware.hpp"
+#include "warpsim/settings.hpp"
 
 namespace warpsim {
 namespace {

@@ -1,0 +1,147 @@
+#include "client/device.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "client/worker.hpp"
+#include "course/failure.hpp"
+
+namespace warpbook {
+namespace {
+
+using protocol::Operation;
+using protocol::Request;
+
+// Code that writes to its input does so at small sizes too, so large ones need no second copy.
+constexpr size_t kLargestWatched = 16 << 20;
+
+Request named(Operation operation, std::string_view name,
+              const protocol::Arguments& arguments = {}) {
+  Request request{.operation = operation, .arguments = arguments};
+  name.copy(request.name.data(), request.name.size() - 1);
+  return request;
+}
+
+Request transfer(Operation operation, const void* start, size_t done, size_t total) {
+  return {.operation = operation,
+          .address = reinterpret_cast<uint64_t>(start) + done,
+          .bytes = std::min(total - done, protocol::kWindowBytes)};
+}
+
+void* as_pointer(const protocol::Reply& reply) {
+  void* pointer = nullptr;
+  std::memcpy(&pointer, reply.value.data(), sizeof pointer);
+  return pointer;
+}
+
+}  // namespace
+
+Device::Device(Worker& worker, bool strict)
+    : worker_(worker),
+      strict_(strict),
+      stream_(static_cast<cudaStream_t>(
+          as_pointer(worker.exchange({.operation = Operation::kGetStream})))) {}
+
+bool Device::is_gpu() const {
+  return worker_.on_gpu();
+}
+
+void* Device::allocate(const std::string& name, size_t bytes, size_t offset) {
+  Request request = named(Operation::kAllocate, name);
+  request.bytes = bytes;
+  request.offset = offset;
+  return as_pointer(worker_.exchange(request));
+}
+
+void Device::watch(const std::string& name, const void* address,
+                   std::span<const std::byte> contents) {
+  if (contents.size() > kLargestWatched) return;
+  inputs_.push_back({name, address, {contents.begin(), contents.end()}});
+}
+
+void Device::write_bytes(const void* to, std::span<const std::byte> bytes) {
+  for (size_t done = 0; done < bytes.size(); done += protocol::kWindowBytes) {
+    const Request request = transfer(Operation::kWrite, to, done, bytes.size());
+    std::memcpy(worker_.window(), bytes.data() + done, request.bytes);
+    worker_.exchange(request);
+  }
+}
+
+void Device::read_bytes(const void* from, std::span<std::byte> bytes) {
+  for (size_t done = 0; done < bytes.size(); done += protocol::kWindowBytes) {
+    const Request request = transfer(Operation::kRead, from, done, bytes.size());
+    worker_.exchange(request);
+    std::memcpy(bytes.data() + done, worker_.window(), request.bytes);
+  }
+}
+
+protocol::Value Device::call_packed(const char* function, const protocol::Arguments& arguments) {
+  // Our own uploads must not be counted as the function's.
+  take_activity();
+  protocol::Reply reply;
+  try {
+    const Operation call = times_each_call_ ? Operation::kTimeOneCall : Operation::kCall;
+    reply = worker_.exchange(named(call, function, arguments));
+  } catch (const Failure&) {
+    // A finding is usually the cause, and names its line.
+    take_activity();
+    throw;
+  }
+  calls_.push_back({function, take_activity(), reply.times.median});
+  return reply.value;
+}
+
+Activity Device::take_activity() {
+  Activity activity = worker_.take_activity();
+  findings_.insert(findings_.end(), activity.findings.begin(), activity.findings.end());
+  if (strict_ && !activity.findings.empty()) throw Failure(activity.findings.front().text);
+  return activity;
+}
+
+void Device::collect_findings() {
+  take_activity();
+}
+
+void Device::release() {
+  for (const Watched& input : std::exchange(inputs_, {})) {
+    std::vector<std::byte> now(input.contents.size());
+    read_bytes(input.address, now);
+    const auto changed = std::mismatch(now.begin(), now.end(), input.contents.begin()).first;
+    if (changed != now.end()) {
+      throw Failure(fmt::format("the input {} was changed, at byte {}\nIt must only be read.",
+                                input.name, changed - now.begin()));
+    }
+  }
+  worker_.exchange({.operation = Operation::kReleaseAll});
+  take_activity();
+}
+
+protocol::Times Device::time_call(const char* function, const protocol::Arguments& arguments) {
+  return worker_.exchange(named(Operation::kTimeCall, function, arguments)).times;
+}
+
+protocol::Times Device::time_copy(size_t bytes, cudaMemcpyKind kind) {
+  if (bytes == 0) return {};
+  return worker_.exchange({.operation = Operation::kTimeCopy, .bytes = bytes, .offset = kind})
+      .times;
+}
+
+bool Device::load_peer(const std::string& library) {
+  const fs::path file = worker_.program().peers / (library + ".so");
+  if (!fs::exists(file)) return false;
+  Request request{.operation = Operation::kLoadPeer};
+  file.string().copy(reinterpret_cast<char*>(request.arguments.data()),
+                     request.arguments.size() - 1);
+  worker_.exchange(request);
+  return true;
+}
+
+void Device::set_probe(bool on, const void* goal) {
+  worker_.exchange({.operation = Operation::kProbe,
+                    .address = reinterpret_cast<uint64_t>(goal),
+                    .bytes = on ? 1U : 0U});
+}
+
+}  // namespace warpbook

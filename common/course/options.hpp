@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "course/backend.hpp"
+#include "system/files.hpp"
+
+namespace warpbook {
+
+// Whose files stand for the earlier exercises that an exercise links with.
+enum class Linked {
+  kReferenceIfPresent,  // the student's own files serve where a handout lacks the reference
+  kReference,           // for marks, which must rest on one file alone
+  kOwn,
+};
+
+inline constexpr int kSecondsPerCall = 10;  // of processor time
+
+// How an exercise is to be examined.
+struct Options {
+  Backend backend;
+  uint64_t seed = 0;
+  bool solution = false;      // the reference instead of the student's file
+  bool tuned = false;         // and of the references the fastest, not the plain one
+  fs::path source;            // any other file, if set
+  fs::path work;              // where to build it, if not under build/
+  bool debug = false;         // build it for cuda-gdb
+  bool audits_times = false;  // confirm each timing on fresh inputs, as a mark for speed needs
+
+  Linked linked = Linked::kReferenceIfPresent;
+  fs::path linked_work;  // where to build the linked exercises, if not under build/
+
+  // To replay part of the examination.
+  std::string case_name;
+  std::optional<size_t> n;
+  fs::path input;
+
+  double seconds_per_call = kSecondsPerCall;
+  std::vector<std::string> sandbox;  // words to put before the compiler's and the worker's command
+
+  bool is_replay() const { return n || !case_name.empty(); }
+};
+
+// SOLUTION, TUNED, OWN and BACKEND as make passes them, for programs that take no arguments.
+Options options_from_environment();
+
+}  // namespace warpbook

@@ -1,0 +1,109 @@
+#include "examine/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpbook {
+namespace {
+
+// Past this, a replay would keep a student waiting on warpsim for many minutes.
+constexpr size_t kLargestSimulated = size_t{1} << 24;
+
+std::vector<const Case*> chosen_cases(const std::vector<Case>& cases, const std::string& name) {
+  std::vector<const Case*> chosen;
+  std::string names;
+  for (const Case& candidate : cases) {
+    if (name.empty() || candidate.name == name) chosen.push_back(&candidate);
+    names += " " + candidate.name;
+  }
+  if (chosen.empty())
+    throw InputError(fmt::format("there is no case '{}'. There are:{}", name, names));
+  return chosen;
+}
+
+std::vector<Step> usual_steps(const Case& of, const Options& options) {
+  std::vector<Step> steps;
+  steps.reserve(of.sizes.size() + 2);
+  for (const size_t n : of.sizes) steps.push_back({&of, n, Step::Role::kCheck});
+  if (of.technique_size != 0) steps.push_back({&of, of.technique_size, Step::Role::kTechnique});
+  if (of.full_size != 0 && options.input.empty()) {
+    steps.push_back({&of, of.full_size, Step::Role::kFullSize});
+  }
+  return steps;
+}
+
+uint64_t step_seed(const Step& step, uint64_t seed) {
+  for (const char letter : step.of->name) seed = random_bits(seed, letter);
+  return random_bits(seed, step.n);
+}
+
+}  // namespace
+
+std::vector<Step> plan_steps(const std::vector<Case>& cases, const Options& options, bool on_gpu) {
+  const std::vector<const Case*> chosen = chosen_cases(cases, options.case_name);
+  const bool is_main_side = on_gpu == options.backend.has_gpu();
+  std::vector<Step> steps;
+  for (const Case* of : chosen) {
+    for (const Step& step : usual_steps(*of, options)) {
+      if (!options.n || step.n == *options.n) steps.push_back(step);
+    }
+  }
+  if (options.n) {
+    if (steps.empty()) steps.push_back({chosen.front(), *options.n, Step::Role::kCheck});
+    for (Step& step : steps) {
+      if (step.of->full_size != 0) step.role = on_gpu ? Step::Role::kFullSize : Step::Role::kCheck;
+    }
+  }
+
+  const bool too_large = options.n > kLargestSimulated && options.n != kProbeSize;
+  if (too_large && !options.backend.has_gpu()) {
+    throw InputError(
+        fmt::format("N={} needs a GPU: warpsim takes up to {}", *options.n, kLargestSimulated));
+  }
+  std::erase_if(steps, [&](const Step& step) {
+    return on_gpu ? step.is_probe() : too_large || step.role == Step::Role::kFullSize;
+  });
+  std::stable_sort(steps.begin(), steps.end(),
+                   [](const Step& a, const Step& b) { return a.n < b.n; });
+
+  if (!options.input.empty() && is_main_side) {
+    const auto taker =
+        std::find_if(chosen.begin(), chosen.end(), [](const Case* of) { return of->takes_input; });
+    if (taker != chosen.end()) steps.push_back({*taker, 0, Step::Role::kInput});
+  }
+  return steps;
+}
+
+StepResult run_step(Worker& worker, const Step& step, const Options& options, Clock clock) {
+  StepResult result;
+  result.n = step.n;
+  std::optional<Device> device;
+  std::optional<Trial> trial;
+  try {
+    device.emplace(worker);
+    trial.emplace(*device, step.n, step_seed(step, options.seed),
+                  step.role == Step::Role::kInput ? options.input : fs::path(),
+                  clock == Clock::kRepeated);
+    if (clock == Clock::kEachCall) device->time_each_call();
+    if (step.is_probe()) device->set_probe(true);
+    step.of->run(*trial);
+    device->release();
+    if (step.is_probe()) device->set_probe(false);
+  } catch (const Failure& failure) {
+    result.failure = failure.what();
+    result.unstarted = dynamic_cast<const Unstarted*>(&failure) != nullptr;
+  }
+  if (!trial) return result;
+  if (result.failure) device->collect_findings();
+  result.n = trial->n;
+  result.findings = device->findings();
+  result.calls = device->calls();
+  result.timings = trial->timings();
+  result.checked_milliseconds = trial->checked_milliseconds();
+  result.notes = trial->notes();
+  result.least_bytes = trial->least_bytes();
+  return result;
+}
+
+}  // namespace warpbook

@@ -1,0 +1,51 @@
+// Which trials to run, and running one.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/worker.hpp"
+#include "exercise/cases.hpp"
+
+namespace warpbook {
+
+struct Step {
+  enum class Role { kCheck, kTechnique, kFullSize, kInput };
+
+  const Case* of = nullptr;
+  size_t n = 0;
+  Role role = Role::kCheck;
+
+  bool is_probe() const { return n == kProbeSize; }
+  // Whether its time and its figures are the ones to report.
+  bool is_showpiece() const { return role == Role::kFullSize || role == Role::kInput; }
+};
+
+// The steps for one side, smallest first, so that the first failure is the smallest.
+// Throws InputError if the options name a case that the exercise lacks.
+std::vector<Step> plan_steps(const std::vector<Case>& cases, const Options& options, bool on_gpu);
+
+struct StepResult {
+  std::optional<std::string> failure;
+  bool unstarted = false;
+  size_t n = 0;  // known only now if the data came from a file
+  std::vector<Finding> findings;
+  std::vector<Call> calls;
+  std::vector<Timing> timings;
+  std::vector<double> checked_milliseconds;  // one for each of the timings, with Clock::kEachCall
+  std::string notes;
+  size_t least_bytes = 0;
+};
+
+enum class Clock {
+  kOff,
+  kRepeated,  // what the case passes to Trial::time() is run many times, on the same data
+  kEachCall,  // each call is timed the one time that the case makes and checks it
+};
+
+// The data depend on the seed, the case and the size alone, so any step can be replayed by itself.
+StepResult run_step(Worker& worker, const Step& step, const Options& options,
+                    Clock clock = Clock::kOff);
+
+}  // namespace warpbook

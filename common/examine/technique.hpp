@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/device.hpp"
+#include "course/lab.hpp"
+
+namespace warpbook {
+
+// The calls of one trial on which technique is counted.
+struct Sample {
+  std::string case_name;
+  size_t n = 0;
+  std::vector<Call> calls;
+};
+
+// The feedback if any sample misses the budget, or nothing if all meet it.
+// Throws std::logic_error if the budget applies to no call, since it could then never fail.
+std::optional<std::string> check_budget(const Budget& budget, const std::vector<Sample>& samples);
+
+}  // namespace warpbook

@@ -1,0 +1,53 @@
+#include "examine/verdict.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace warpbook {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::kNeedsReview, "needs-review"},
+                                      {Status::kNotStarted, "not-started"},
+                                      {Status::kPassed, "passed"},
+                                      {Status::kFailed, "failed"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parts, correct, safe, technique)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PeerTiming, name, milliseconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, label, n, bytes, milliseconds, spread,
+                                   openmp_milliseconds, copy_milliseconds, upload_milliseconds,
+                                   download_milliseconds, peers)
+
+void to_json(nlohmann::json& json, const Verdict& verdict) {
+  json = {{"status", verdict.status},    {"parts", verdict.parts}, {"share", verdict.share()},
+          {"summary", verdict.summary},  {"notes", verdict.notes}, {"timings", verdict.timings},
+          {"feedback", verdict.feedback}};
+}
+
+void from_json(const nlohmann::json& json, Verdict& verdict) {
+  json.at("status").get_to(verdict.status);
+  json.at("parts").get_to(verdict.parts);
+  json.at("summary").get_to(verdict.summary);
+  json.at("feedback").get_to(verdict.feedback);
+  json.at("notes").get_to(verdict.notes);
+  json.at("timings").get_to(verdict.timings);
+}
+
+std::string to_json_text(const Verdict& verdict) {
+  return nlohmann::json(verdict).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string to_json_text(const std::vector<Measurement>& measurements) {
+  nlohmann::json rows = nlohmann::json::array();
+  for (const Measurement& each : measurements) {
+    rows.emplace_back(Timing(each))
+        .update({{"lab", each.lab}, {"exercise", each.exercise}, {"full_size", each.full_size}});
+  }
+  return rows.dump();
+}
+
+std::vector<Measurement> to_measurements(const nlohmann::json& json) {
+  std::vector<Measurement> all;
+  for (const nlohmann::json& row : json) {
+    all.push_back({row.get<Timing>(), row.at("lab"), row.at("exercise"), row.at("full_size")});
+  }
+  return all;
+}
+
+}  // namespace warpbook

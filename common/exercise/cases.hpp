@@ -1,0 +1,55 @@
+// What a lab's cases.cpp provides. The same cases serve `make run`, the tests and the grader.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "data/bytes.hpp"
+#include "exercise/compare.hpp"
+#include "exercise/context.hpp"
+#include "exercise/trial.hpp"
+#include "exercise/workbench.hpp"
+
+namespace warpbook {
+
+struct Case {
+  std::string name;  // one word, for CASE=
+  std::function<void(Trial&)> run;
+  std::vector<size_t> sizes = {};  // run on warpsim, and on the GPU if there is one
+  size_t technique_size = 0;       // if set, one more size, at which the budgets are counted
+  size_t full_size = 0;            // if set, the size that is checked and timed on a GPU only
+  bool takes_input = false;        // INPUT= can stand in for its random data
+};
+
+// A case that catches 32-bit indices on warpsim. `run` allocates outputs of trial.n elements, which
+// are address space only, and calls trial.probe().
+inline Case index_probe(std::function<void(Trial&)> run) {
+  return {.name = "huge", .run = std::move(run), .sizes = {kProbeSize}};
+}
+
+// What `make compress`, `make decompress` or `make plots` made. The runner writes it.
+struct Converted {
+  Bytes bytes;
+  std::string summary;  // sizes, the ratio and so on, to print
+};
+
+// Throws InputError for a faulty file. `output` is given for its name only.
+using Converter =
+    std::function<Converted(Workbench& bench, const fs::path& input, const fs::path& output)>;
+
+// Makes a chart from real runs of the exercises, for `make plots`.
+using Plotter = std::function<Converted(Workbench& bench)>;
+
+struct LabCases {
+  std::string lab;                                     // the folder's name
+  std::map<std::string, std::vector<Case>> exercises;  // by the names in lab.toml
+  Converter compress = {};
+  Converter decompress = {};
+  std::map<std::string, Plotter> plots = {};  // by the name of the file
+};
+
+LabCases lab_cases();
+
+}  // namespace warpbook

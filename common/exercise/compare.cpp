@@ -1,0 +1,119 @@
+#include "exercise/compare.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+namespace warpbook {
+namespace {
+
+constexpr size_t kShownElements = 4;
+constexpr size_t kWarp = 32;
+constexpr size_t kLargestBlock = 1024;
+constexpr size_t kWidestAccess = 16;
+
+struct Spread {
+  size_t wrong = 0;
+  size_t untouched = 0;  // of the wrong ones
+  size_t first = 0;
+  size_t last = 0;
+  size_t wrong_step = 0;  // divides the distance between any two wrong elements
+  size_t right_step = 0;  // and between any two right ones
+};
+
+Spread survey(const Mismatch& mismatch) {
+  Spread spread;
+  size_t first_right = mismatch.count;
+  for (size_t i = 0; i < mismatch.count; ++i) {
+    if (!mismatch.is_wrong(i)) {
+      first_right = std::min(first_right, i);
+      if (spread.right_step != 1) spread.right_step = std::gcd(spread.right_step, i - first_right);
+      continue;
+    }
+    if (spread.wrong++ == 0) spread.first = i;
+    spread.last = i;
+    if (spread.wrong_step != 1) spread.wrong_step = std::gcd(spread.wrong_step, i - spread.first);
+    if (mismatch.is_untouched(i)) ++spread.untouched;
+  }
+  return spread;
+}
+
+std::string tail_pattern(const Spread& spread) {
+  // The largest power of two that divides the index: a block or a vector may end there.
+  const size_t boundary = spread.first & -spread.first;
+  if (boundary >= kWarp && spread.wrong < std::min(boundary, kLargestBlock)) {
+    return "Only the last partial block is wrong. Is the number of blocks rounded up?";
+  }
+  if (spread.wrong < std::min(boundary, kWidestAccess)) {
+    return fmt::format("Only the last {} after the whole groups went wrong. Is the tail handled?",
+                       spread.wrong);
+  }
+  if (spread.wrong == 1) return "Only the last element is wrong.";
+  return fmt::format("The first {} elements are right, and all the rest are wrong.", spread.first);
+}
+
+std::string where_pattern(const Spread& spread, size_t count) {
+  // In a long run, a few elements may be right by luck.
+  const size_t run = spread.last - spread.first + 1;
+  const bool one_run = spread.wrong >= run - run / 64;
+  if (spread.wrong == count) return count > 1 ? "Every element is wrong." : "";
+  if (one_run && spread.first > 0 && spread.last == count - 1) {
+    return spread.first == 1 ? "Only the first element is right." : tail_pattern(spread);
+  }
+  if (one_run && spread.first == 0 && spread.last < count - 1) {
+    return spread.wrong == 1 ? "Only the first element is wrong."
+                             : fmt::format("Only the first {} elements are wrong.", run);
+  }
+  if (spread.wrong >= 3 && spread.wrong_step > 1) {
+    return fmt::format("Every wrong index is {} more than a multiple of {}.",
+                       spread.first % spread.wrong_step, spread.wrong_step);
+  }
+  if (count - spread.wrong >= 3 && spread.right_step > 1) {
+    return fmt::format("Only one element in every {} is right.", spread.right_step);
+  }
+  if (spread.wrong == 1) return "";
+  return fmt::format("The wrong elements lie between {} and {}.", spread.first, spread.last);
+}
+
+}  // namespace
+
+std::string explain(const Mismatch& mismatch) {
+  const Spread spread = survey(mismatch);
+  std::string text =
+      fmt::format("{} is wrong in {} of {} places\n", mismatch.name, spread.wrong, mismatch.count);
+  for (size_t i = spread.first, shown = 0; i <= spread.last && shown < kShownElements; ++i) {
+    if (!mismatch.is_wrong(i)) continue;
+    text += fmt::format("  {}[{}] {}\n", mismatch.name, i, mismatch.detail(i));
+    ++shown;
+  }
+  if (const std::string pattern = where_pattern(spread, mismatch.count); !pattern.empty()) {
+    text += pattern + "\n";
+  }
+  if (spread.untouched == spread.wrong) {
+    text += "What is wrong was never written: it holds what it held before the call.\n";
+  }
+  return text;
+}
+
+std::string show(float value) {
+  return fmt::format("{}", value);
+}
+
+std::string show(double value) {
+  return fmt::format("{}", value);
+}
+
+std::string show(int64_t value) {
+  return fmt::format("{}", value);
+}
+
+std::string show(uint64_t value) {
+  return value < 10 ? fmt::format("{}", value) : fmt::format("{0} (0x{0:X})", value);
+}
+
+void expect_same_length(const std::string& name, size_t actual, size_t expected) {
+  if (actual == expected) return;
+  throw Failure(fmt::format("{} has {} elements, expected {}", name, actual, expected));
+}
+
+}  // namespace warpbook

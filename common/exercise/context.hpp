@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "course/failure.hpp"
+
+namespace warpbook {
+
+// What a case knows of a failure's circumstances, and the comparison that finds it does not.
+struct Context {
+  std::string before = {};  // words to begin its summary with
+  std::string after = {};   // lines to end it with
+};
+
+// Runs `action`, and adds the context to any Failure that it throws.
+template <typename Action>
+auto in_context(const Context& context, Action action) {
+  try {
+    return action();
+  } catch (const Unstarted&) {
+    throw;
+  } catch (const Failure& failure) {
+    const std::string text = context.before + failure.what();
+    throw Failure(text + (text.ends_with('\n') ? "" : "\n") + context.after);
+  }
+}
+
+}  // namespace warpbook

@@ -1,0 +1,83 @@
+#include "exercise/trial.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+
+#include "course/failure.hpp"
+#include "data/floats.hpp"
+
+namespace warpbook {
+namespace {
+
+double median_milliseconds(const std::function<void()>& work) {
+  work();  // starts OpenMP's threads and touches the output's pages
+  std::array<double, 3> times{};
+  for (double& time : times) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    time =
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  }
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+
+}  // namespace
+
+std::vector<float> Trial::floats() {
+  if (input.empty()) return random.uniform(n, -1, 1);
+  std::vector<float> values = read_floats(input).values;
+  const auto odd =
+      std::find_if(values.begin(), values.end(), [](float x) { return !std::isfinite(x); });
+  if (odd != values.end()) {
+    throw InputError(fmt::format("value {} of {} is {}, and this lab checks finite values only",
+                                 odd - values.begin(), input.string(), *odd));
+  }
+  n = values.size();
+  return values;
+}
+
+void Trial::time_packed(const Workload& workload, const char* function,
+                        const protocol::Arguments& arguments) {
+  const size_t bytes = workload.reads + workload.writes;
+  least_bytes_ += bytes;
+  const std::vector<Call>& calls = device.calls();
+  const auto checked = std::find_if(calls.rbegin(), calls.rend(),
+                                    [&](const Call& call) { return call.function == function; });
+  if (checked == calls.rend()) {
+    throw std::logic_error(fmt::format("the case times {} without checking it first", function));
+  }
+  checked_milliseconds_.push_back(checked->milliseconds);
+  if (!timed_) return;
+  const protocol::Times times = device.time_call(function, arguments);
+  Timing& timing = timings_.emplace_back();
+  timing.label = workload.label;
+  timing.n = static_cast<double>(n);
+  timing.bytes = static_cast<double>(bytes);
+  timing.milliseconds = times.median;
+  timing.spread = times.spread;
+  if (!workload.on_host) {
+    timing.copy_milliseconds = device.time_copy(bytes / 2, cudaMemcpyDeviceToDevice).median;
+    timing.upload_milliseconds = device.time_copy(workload.reads, cudaMemcpyHostToDevice).median;
+    timing.download_milliseconds = device.time_copy(workload.writes, cudaMemcpyDeviceToHost).median;
+  }
+  if (workload.baseline) timing.openmp_milliseconds = median_milliseconds(workload.baseline);
+}
+
+void Trial::expect_probe_reached(size_t element_bytes) const {
+  const Probe& probe = device.calls().back().activity.probe;
+  if (probe.reached) return;
+  // Running out of steps proves nothing, unless the index came up to 2^32 and wrapped around.
+  const double furthest = probe.furthest / static_cast<double>(element_bytes);
+  if (probe.gave_up && furthest < 0.99 * kProbeSize / 2) return;
+  throw Failure(
+      "elements past 2^32 are never reached: an index or a size has only 32 bits\n"
+      "Use size_t for both, and widen before you multiply: blockIdx.x * blockDim.x wraps, and\n"
+      "size_t{blockIdx.x} * blockDim.x does not.");
+}
+
+}  // namespace warpbook

@@ -1,0 +1,128 @@
+#include "terminal/table.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "system/text.hpp"
+
+namespace warpbook {
+namespace {
+
+std::string status_cell(Status status, bool colour) {
+  const auto cell = [&](const char* word, int ansi_colour) {
+    return colour ? fmt::format("\033[{}m{:<12}\033[0m", ansi_colour, word)
+                  : fmt::format("{:<12}", word);
+  };
+  switch (status) {
+    case Status::kPassed:
+      return cell("passed", 32);
+    case Status::kFailed:
+      return cell("failed", 31);
+    case Status::kNeedsReview:
+      return cell("needs review", 33);
+    case Status::kNotStarted:
+      break;
+  }
+  return cell("not started", 2);
+}
+
+std::string speed_row(const std::string& name, const Timing& timing, double milliseconds) {
+  const std::string of_copy = timing.copy_milliseconds > 0
+                                  ? fmt::format("{:.2f}", timing.copy_milliseconds / milliseconds)
+                                  : "-";
+  return fmt::format("  {:<28}{:>9}{:>9.3f}{:>7.0f}{:>9}", name, size_text(timing.n), milliseconds,
+                     timing.gigabytes_per_second(milliseconds), of_copy);
+}
+
+std::string timing_rows(const std::string& exercise, const Timing& timing) {
+  std::string text = speed_row(exercise + " " + timing.label, timing, timing.milliseconds);
+  text += fmt::format("{:>7.1f}%{:>9.1f}x{:>8.2f}{:>9.2f}{:>10.2f}x\n", 100 * timing.spread,
+                      timing.openmp_milliseconds / timing.milliseconds, timing.upload_milliseconds,
+                      timing.download_milliseconds,
+                      timing.openmp_milliseconds / timing.trip_milliseconds());
+  for (const PeerTiming& peer : timing.peers) {
+    text += fmt::format("{}   {} is {:.3f}x as fast\n",
+                        speed_row("  " + peer.name, timing, peer.milliseconds), exercise,
+                        peer.milliseconds / timing.milliseconds);
+  }
+  return text;
+}
+
+std::string speed_table(const std::vector<Row>& rows) {
+  std::string text;
+  for (const Row& row : rows) {
+    for (const Timing& timing : row.verdict.timings)
+      text += timing_rows(row.exercise->name, timing);
+  }
+  if (text.empty()) return text;
+  return fmt::format(
+      "\n  {:<28}{:>9}{:>9}{:>7}{:>9}{:>8}{:>10}{:>8}{:>9}{:>11}\n{}"
+      "  Medians in ms, from a cold L2 cache. \"With trip\" is the speed-up over OpenMP once the\n"
+      "  upload and the download are paid for.\n",
+      "Speed", "n", "ms", "GB/s", "of copy", "spread", "vs OpenMP", "upload", "download",
+      "with trip", text);
+}
+
+std::string details(const std::vector<Row>& rows) {
+  std::string text;
+  for (const auto& [exercise, verdict] : rows) {
+    if (verdict.feedback.empty() && verdict.notes.empty()) continue;
+    text += fmt::format("\n{}\n{}", exercise->name, indented(verdict.feedback + verdict.notes));
+  }
+  return text;
+}
+
+std::string next_step(const std::vector<Row>& rows, bool is_whole_lab) {
+  const auto first_with = [&](Status status) {
+    return std::find_if(rows.begin(), rows.end(),
+                        [&](const Row& row) { return row.verdict.status == status; });
+  };
+  if (const auto row = first_with(Status::kFailed); row != rows.end()) {
+    const bool only_technique = row->verdict.parts.safe;
+    return fmt::format("mend {}.cu, then `make run EX={}`. `make {} EX={}` may help.",
+                       row->exercise->name, row->exercise->number(),
+                       only_technique ? "profile" : "hint", row->exercise->number());
+  }
+  if (const auto row = first_with(Status::kNotStarted); row != rows.end()) {
+    if (!row->verdict.feedback.empty()) {
+      return fmt::format("finish the files listed above under {}.", row->exercise->name);
+    }
+    return fmt::format(
+        "open {0}.cu, fill in its TODOs, then `make run EX={1}`.\n"
+        "      {2}. README.md explains the task, and `make hint` helps.",
+        row->exercise->name, row->exercise->number(), row->verdict.summary);
+  }
+  if (const auto row = first_with(Status::kNeedsReview); row != rows.end()) {
+    return fmt::format("show the message about {} to your instructor.", row->exercise->name);
+  }
+  return is_whole_lab ? "all passed. Answer the questions at the end of README.md."
+                      : "that passes. `make run` checks the whole lab.";
+}
+
+}  // namespace
+
+bool wants_colour() {
+  return isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
+}
+
+std::string marks_table(const std::vector<Row>& rows, bool colour) {
+  std::string text;
+  for (const auto& [exercise, verdict] : rows) {
+    const bool has_news =
+        verdict.status == Status::kFailed || verdict.status == Status::kNeedsReview;
+    text += fmt::format("  {:<14}{} {:>4.3g}/{:<3g} {}\n", exercise->name,
+                        status_cell(verdict.status, colour), verdict.share() * exercise->points,
+                        exercise->points, has_news ? verdict.summary : exercise->title);
+  }
+  return text;
+}
+
+std::string format_results(const std::vector<Row>& rows, bool is_whole_lab, bool colour) {
+  return fmt::format("{}{}{}\nNext: {}\n", marks_table(rows, colour), speed_table(rows),
+                     details(rows), next_step(rows, is_whole_lab));
+}
+
+}  // namespace warpbook

@@ -1,0 +1,27 @@
+// What `make run` prints.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "course/lab.hpp"
+#include "examine/verdict.hpp"
+
+namespace warpbook {
+
+struct Row {
+  const Exercise* exercise;
+  Verdict verdict;
+};
+
+// True on a terminal, unless NO_COLOR is set.
+bool wants_colour();
+
+// A line for each exercise: its status, its points, and its title or what went wrong.
+std::string marks_table(const std::vector<Row>& rows, bool colour);
+
+// The table, the timings, the feedback, and what to do next. `is_whole_lab` says that every
+// exercise went through every case.
+std::string format_results(const std::vector<Row>& rows, bool is_whole_lab, bool colour);
+
+}  // namespace warpbook

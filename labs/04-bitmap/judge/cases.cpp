@@ -1,0 +1,292 @@
+// A trial's n is the bitmap's size in bits.
+#include "exercise/cases.hpp"
+
+#include <fmt/format.h>
+
+#include "checked_calls.hpp"
+#include "explain.hpp"
+#include "file_tools.hpp"
+
+namespace wah {
+namespace {
+
+using warpbook::Case;
+using warpbook::Device;
+using warpbook::Failure;
+using warpbook::Random;
+using warpbook::Trial;
+
+constexpr size_t kWordBytes = sizeof(uint32_t);
+constexpr size_t kRowBits = 32 * kGroupBits;  // where words and groups first end together
+constexpr size_t kBlockBits = kBlockGroups * kGroupBits;
+constexpr size_t kTileBits = 8 * kBlockBits;
+constexpr size_t kTechniqueBits = (size_t{1} << 20) + 77;
+constexpr size_t kFullBits = size_t{1} << 31;  // 256 MiB
+
+// A kind of bitmap, and the sizes at which it is tried.
+struct Pattern {
+  std::string name;
+  std::function<Bitmap(size_t bits, Random&)> make;
+  std::vector<size_t> sizes;
+  size_t technique_size = 0;
+  size_t full_size = 0;
+};
+
+Pattern random_pattern(const std::string& name, int exponent, std::vector<size_t> sizes,
+                       size_t technique_size = 0) {
+  return {name, [=](size_t bits, Random& random) { return random_bitmap(bits, exponent, random); },
+          std::move(sizes), technique_size, kFullBits};
+}
+
+Pattern runs_pattern(const std::string& name, size_t longest, std::vector<size_t> sizes) {
+  return {name, [=](size_t bits, Random& random) { return bitmap_of_runs(bits, longest, random); },
+          std::move(sizes)};
+}
+
+Pattern constant_pattern(const std::string& name, bool value, size_t technique_size) {
+  return {name,
+          [=](size_t bits, Random&) { return constant_bitmap(bits, value); },
+          {1, 31, 32, 62, kRowBits, 2 * kBlockBits, 2 * kTileBits + kGroupBits},
+          technique_size};
+}
+
+// A row of noise, a long fill, more than a tile of noise, and then runs. So code words are many in
+// some places and few in others, and a long fill is the first word of a row.
+Pattern patchy_pattern() {
+  const auto make = [](size_t bits, Random& random) {
+    constexpr size_t kFillStart = 30;  // These three count bitmap words.
+    constexpr size_t kNoiseStart = 25000;
+    constexpr size_t kRunsStart = 33000;
+    Bitmap bitmap = bitmap_of_runs(bits, 4000, random);
+    const Bitmap noise = random_bitmap(bits, 1, random);
+    for (size_t w = 0; w < std::min(noise.words.size(), kRunsStart); ++w) {
+      bitmap.words[w] = w >= kFillStart && w < kNoiseStart ? 0 : noise.words[w];
+    }
+    return bitmap;
+  };
+  return {"patchy", make, {8 * kTileBits + 12}};
+}
+
+Pattern dense_pattern() {
+  return random_pattern("dense", 1,
+                        {0, 1, 30, 31, 32, 33, 63, kRowBits - 1, kRowBits, kRowBits + 1, kBlockBits,
+                         kBlockBits + 1, 3 * kBlockBits - 40, kTileBits, kTileBits + 1},
+                        kTechniqueBits);
+}
+
+std::vector<Pattern> all_patterns(size_t ones_technique_bits) {
+  return {dense_pattern(),
+          random_pattern("1-in-64", 6, {500, 3 * kBlockBits + 500}, kTechniqueBits),
+          random_pattern("1-in-1024", 10, {5000, kTileBits + 5000}),
+          random_pattern("1-in-65536", 16, {4 * kTileBits - 1}),
+          runs_pattern("short-runs", 5, {400, 4 * kRowBits, 2 * kBlockBits + 7}),
+          runs_pattern("long-runs", 20000, {4 * kTileBits + 100}),
+          patchy_pattern(),
+          constant_pattern("zeros", false, 0),
+          constant_pattern("ones", true, ones_technique_bits)};
+}
+
+// The pattern's bitmap, or the INPUT= file's.
+Bitmap bitmap_for(Trial& trial, const Pattern& pattern) {
+  if (trial.n > kMaxBits) {
+    throw warpbook::InputError(fmt::format("a bitmap has at most {} bits", kMaxBits));
+  }
+  Bitmap bitmap =
+      trial.input.empty() ? pattern.make(trial.n, trial.random) : read_source(trial.input).bitmap;
+  trial.n = bitmap.bits;
+  return bitmap;
+}
+
+std::string label_for(const Trial& trial, const Pattern& pattern) {
+  return trial.input.empty() ? pattern.name : "file";
+}
+
+// Checks one exercise on a bitmap. The label names the bitmap in timings and notes.
+using Check = void(Trial& trial, const Bitmap& bitmap, const std::string& label);
+
+std::vector<Case> cases_for(Check* check, const std::vector<Pattern>& patterns) {
+  std::vector<Case> cases;
+  cases.reserve(patterns.size());
+  for (const Pattern& pattern : patterns) {
+    const auto run = [=](Trial& trial) {
+      check(trial, bitmap_for(trial, pattern), label_for(trial, pattern));
+    };
+    cases.push_back({.name = pattern.name,
+                     .run = run,
+                     .sizes = pattern.sizes,
+                     .technique_size = pattern.technique_size,
+                     .full_size = pattern.full_size,
+                     .takes_input = true});
+  }
+  return cases;
+}
+
+void check_groups(Trial& trial, const Bitmap& bitmap, const std::string& /*label*/) {
+  Device& device = trial.device;
+  Words expected(group_count(bitmap.bits));
+  const auto in = device.input("bitmap", bitmap.words);
+  const auto out = device.output<uint32_t>("groups", expected.size());
+  device.call(FUNCTION(wah_groups), out, in, bitmap.bits, device.stream());
+
+  const auto split = [&] {
+    baseline::split_groups(expected.data(), bitmap.words.data(), bitmap.bits);
+  };
+  split();
+  expect_no_fault(explain_groups(device.read(out), expected));
+  trial.time({.reads = in.size * kWordBytes, .writes = out.size * kWordBytes, .baseline = split},
+             FUNCTION(wah_groups), out, in, bitmap.bits, device.stream());
+}
+
+// In a bitmap of 2^33 bits that exists only as addresses, the second half must be read too.
+void probe_groups(Trial& trial) {
+  Device& device = trial.device;
+  const auto bitmap = device.output<uint32_t>("bitmap", bitmap_words(trial.n));
+  const auto groups = device.output<uint32_t>("groups", group_count(trial.n));
+  // A little past bit 2^32, since the word after a wrapped index's last may be read too.
+  device.set_probe(true, bitmap.pointer + bitmap.size / 2 + kBlockGroups);
+  device.call(FUNCTION(wah_groups), groups, bitmap, trial.n, device.stream());
+  const warpbook::Probe& probe = device.calls().back().activity.probe;
+  if (probe.reached || probe.gave_up) return;
+  throw Failure(
+      "bits past 2^32 are never read: the index of a bit has only 32 bits\n"
+      "31 * g overflows for a bitmap of 512 MiB. Widen g to size_t before you multiply.");
+}
+
+std::vector<Case> group_cases() {
+  std::vector<Case> cases = cases_for(check_groups, {dense_pattern()});
+  cases.push_back(warpbook::index_probe(probe_groups));
+  return cases;
+}
+
+// Returns the code words.
+Words check_compression(Trial& trial, Compressor compressor, const Bitmap& bitmap,
+                        const std::string& label) {
+  Compression call = compress_on(trial.device, compressor, bitmap);
+  if (bitmap.bits > 0) {
+    const double density = static_cast<double>(count_set_bits(bitmap)) / bitmap.bits;
+    trial.note(fmt::format("{}: {} words for {} groups; the formula for random bits gives {:.0f}.",
+                           label, call.result.size(), call.words.size,
+                           std::max(1.0, expected_words(call.words.size, density))));
+  }
+  Words room(call.result.size());
+  const auto compress = [&] {
+    baseline::compress(room.data(), bitmap.words.data(), bitmap.bits, compressor.form);
+  };
+  trial.time(
+      {"compress " + label, call.bitmap.size * kWordBytes, room.size() * kWordBytes, compress},
+      compressor.function, call.words, call.word_count, call.bitmap, bitmap.bits,
+      trial.device.stream());
+  return std::move(call.result);
+}
+
+void check_decompression(Trial& trial, Decompressor decompressor, const Bitmap& bitmap,
+                         const Words& canonical, const std::string& label) {
+  // The block-local form adds nothing at full size but a wait.
+  if (!trial.is_timed()) {
+    const Words block_local = baseline::compressed(bitmap.words, bitmap.bits, Form::kBlockLocal);
+    if (block_local != canonical) {
+      decompress_on(trial.device, decompressor, block_local, bitmap.bits);
+    }
+  }
+  Decompression call = decompress_on(trial.device, decompressor, canonical, bitmap.bits);
+  const auto decompress = [&] {
+    baseline::decompress(call.result.words.data(), bitmap.bits, canonical);
+  };
+  trial.time({"decompress " + label, call.words.size * kWordBytes, call.bitmap.size * kWordBytes,
+              decompress},
+             decompressor, call.bitmap, bitmap.bits, call.words, call.words.size,
+             trial.device.stream());
+}
+
+void check_blocks(Trial& trial, const Bitmap& bitmap, const std::string& label) {
+  check_compression(trial, kBlockCompressor, bitmap, label);
+}
+
+void check_decompress(Trial& trial, const Bitmap& bitmap, const std::string& label) {
+  check_decompression(trial, kDecompressor, bitmap, baseline::compressed(bitmap.words, bitmap.bits),
+                      label);
+}
+
+void check_fast(Trial& trial, const Bitmap& bitmap, const std::string& label) {
+  const Words canonical = check_compression(trial, kFastCompressor, bitmap, label);
+  check_decompression(trial, kFastDecompressor, bitmap, canonical, label);
+}
+
+void check_count(Trial& trial, const Words& a, const Words& b, const std::string& label) {
+  Device& device = trial.device;
+  const Words a_ends = baseline::word_ends(a);
+  const Words b_ends = baseline::word_ends(b);
+  const IndexedWah remote_a{device.input("a.words", a), device.input("a.ends", a_ends), a.size()};
+  const IndexedWah remote_b{device.input("b.words", b), device.input("b.ends", b_ends), b.size()};
+  const auto result = device.output<unsigned long long>("result", 1);
+  device.call(FUNCTION(wah_count_and), result, remote_a, remote_b, device.stream());
+
+  uint64_t expected = 0;
+  const auto count = [&] { expected = baseline::count_and(a, a_ends, b, b_ends); };
+  count();
+  expect_no_fault(explain_count(device.read(result)[0], expected, a, b));
+  trial.time({label, 2 * (a.size() + b.size()) * kWordBytes, sizeof expected, count},
+             FUNCTION(wah_count_and), result, remote_a, remote_b, device.stream());
+}
+
+// B's first third is A's, its second is unrelated, and its last is mostly A's flipped. So words of
+// the two end both together and apart, and fills of every kind meet. B is in the block-local form.
+void check_query(Trial& trial, const Bitmap& a, const std::string& label) {
+  Bitmap b = inverted(a);
+  const Bitmap runs = bitmap_of_runs(a.bits, 100, trial.random);
+  for (size_t w = 0; w < b.words.size(); ++w) {
+    const size_t third = 3 * w / b.words.size();
+    b.words[w] = third == 0 ? a.words[w] : third == 1 ? runs.words[w] : b.words[w] | runs.words[w];
+  }
+  check_count(trial, baseline::compressed(a.words, a.bits),
+              baseline::compressed(b.words, b.bits, Form::kBlockLocal), label);
+}
+
+// Each bitmap has one fill of ones that lies across thousands of the other's words.
+void check_lopsided(Trial& trial) {
+  Bitmap a = bitmap_for(trial, dense_pattern());
+  Bitmap b = bitmap_for(trial, dense_pattern());
+  const Bitmap ones = constant_bitmap(trial.n, true);
+  for (size_t w = 0; w < ones.words.size(); ++w) {
+    (w < ones.words.size() / 2 ? a : b).words[w] = ones.words[w];
+  }
+  check_count(trial, baseline::compressed(a.words, a.bits), baseline::compressed(b.words, b.bits),
+              "lopsided");
+}
+
+// After n bits of noise, a fill of ones takes both bitmaps to the largest size that there is.
+void check_vast(Trial& trial) {
+  const auto make = [&] {
+    const Bitmap start = bitmap_for(trial, dense_pattern());
+    Words words = baseline::compressed(start.words, start.bits);
+    const size_t rest = kMaxGroups - group_count(start.bits);
+    if (rest > 0) words.push_back(make_word(kAllOnes, rest));
+    return words;
+  };
+  const Words a = make();
+  check_count(trial, a, make(), "vast");
+}
+
+std::vector<Case> query_cases() {
+  // All ones make so few code words that a sound answer may give them to one block.
+  std::vector<Case> cases = cases_for(check_query, all_patterns(/*ones_technique_bits=*/0));
+  cases.push_back({.name = "lopsided", .run = check_lopsided, .technique_size = kTechniqueBits});
+  cases.push_back({.name = "vast", .run = check_vast, .sizes = {2 * kTileBits + 1000}});
+  return cases;
+}
+
+}  // namespace
+}  // namespace wah
+
+warpbook::LabCases warpbook::lab_cases() {
+  using namespace wah;
+  return {.lab = "04-bitmap",
+          .exercises = {{"1_groups", group_cases()},
+                        {"2_blocks", cases_for(check_blocks, all_patterns(0))},
+                        {"3_decompress", cases_for(check_decompress, all_patterns(kTechniqueBits))},
+                        {"4_query", query_cases()},
+                        // Its blocks may be large, and one fill must still be work for several.
+                        {"5_fast", cases_for(check_fast, all_patterns(4 * kTechniqueBits))}},
+          .compress = compress_file,
+          .decompress = decompress_file};
+}

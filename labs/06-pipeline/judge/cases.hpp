@@ -1,0 +1,46 @@
+// What the files of cases share.
+#pragma once
+
+#include <vector>
+
+#include "exercise/cases.hpp"
+#include "gradients.hpp"
+
+namespace pipeline {
+
+using warpbook::Case;
+using warpbook::Trial;
+
+// Makes a trial's gradient, and may set trial.n.
+using Source = Gradient (*)(Trial& trial);
+
+// The sample, repeated and cut into equal layers. Or the INPUT= file, as one layer.
+Gradient real_gradient(Trial& trial);
+// A few layers of awkward sizes and very different scales.
+Gradient ragged_gradient(Trial& trial);
+// The same with kMaxLayers layers.
+Gradient splintered_gradient(Trial& trial);
+// One layer with no zero in it.
+Gradient dense_gradient(Trial& trial);
+
+// Around the ends of a WAH group, a row, a tile and a block of tiles.
+inline const std::vector<size_t> kEdgeSizes{0, 1, 31, 33, 1024, 1025, 8193};
+inline constexpr size_t kTechniqueSize = 50001;
+inline constexpr size_t kCoinsSize = 9216;
+inline constexpr size_t kFullSize = size_t{1} << 28;
+
+// One of a few scales from 0.5 to 1.5, none of them 1.
+float random_scale(Trial& trial);
+
+// How far into its allocation an array starts. A timed one is aligned.
+inline size_t offset_for(const Trial& trial) {
+  return trial.n % 4;
+}
+
+std::vector<Case> select_cases();
+std::vector<Case> encode_cases();
+std::vector<Case> decode_cases();
+std::vector<Case> feedback_cases();
+std::vector<Case> graph_cases();
+
+}  // namespace pipeline

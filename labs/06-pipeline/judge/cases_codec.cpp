@@ -1,0 +1,133 @@
+// Exercises 2 to 4.
+#include "../../02-reductions/judge/baseline.hpp"
+#include "../../03-cnat/judge/statistics.hpp"
+#include "cases.hpp"
+#include "driver.hpp"
+#include "expect.hpp"
+
+namespace pipeline {
+namespace {
+
+using warpbook::Device;
+
+// The scale of a case: a fixed one, or kAnyScale.
+constexpr float kAnyScale = -1;
+constexpr float kKeepsNothing = 1000;
+
+using Check = void (*)(Trial& trial, const Gradient& gradient, Settings settings);
+
+// The cases that every exercise here is put through.
+std::vector<Case> usual_cases(Check check, const std::vector<size_t>& sizes = kEdgeSizes) {
+  const auto on = [check](Source source, float scale) {
+    return [=](Trial& trial) {
+      const Gradient gradient = source(trial);
+      check(trial, gradient,
+            {scale == kAnyScale ? random_scale(trial) : scale, trial.random.next()});
+    };
+  };
+  return {{.name = "real",
+           .run = on(real_gradient, 1),
+           .technique_size = kTechniqueSize,
+           .full_size = kFullSize,
+           .takes_input = true},
+          {.name = "ragged", .run = on(ragged_gradient, kAnyScale), .sizes = sizes},
+          {.name = "nothing", .run = on(real_gradient, kKeepsNothing), .sizes = {2000}},
+          {.name = "everything", .run = on(dense_gradient, 0), .sizes = {9000}}};
+}
+
+void check_encode(Trial& trial, const Gradient& gradient, Settings settings) {
+  const Layers& layers = gradient.layers;
+  const Encoding result = encode_on(trial.device, gradient.x, layers, settings, offset_for(trial));
+  trial.note(describe_packet(result.packet));
+  trial.time(
+      {.reads = 4 * trial.n,
+       .writes = result.packet.size(),
+       .baseline =
+           [&] { baseline::write_packet(baseline::sparsify(gradient.x, layers, settings)); }},
+      FUNCTION(pipeline_encode), result.room, result.x, layers, settings, trial.device.stream());
+}
+
+void check_encode_coins(Trial& trial) {
+  const Layers layers = equal_layers(trial.n, 1);
+  const Floats x(trial.n, cnat::kCoin);
+  expect_fair_coins(trial.random.next(), [&](Settings settings) {
+    return encode_on(trial.device, x, layers, settings).contents.codes;
+  });
+}
+
+void check_decode(Trial& trial, const Gradient& gradient, Settings settings) {
+  const Contents contents = baseline::sparsify(gradient.x, gradient.layers, settings);
+  const Bytes packet = baseline::write_packet(contents);
+  const Decoding result = decode_on(trial.device, packet, contents, offset_for(trial));
+  trial.time({.reads = packet.size(),
+              .writes = 4 * trial.n,
+              .baseline = [&] { baseline::expand(baseline::read_packet(packet)); }},
+             FUNCTION(pipeline_decode), result.out, result.packet, baseline::read_header(packet),
+             trial.device.stream());
+}
+
+// The residual is what a step before would have left: small, but not zero.
+void check_sender(Trial& trial, const Gradient& gradient, Settings settings) {
+  Device& device = trial.device;
+  const Layers& layers = gradient.layers;
+  Floats sum(gradient.x.rbegin(), gradient.x.rend());
+  ::baseline::scale(sum, sum, 0.25F);
+  const auto residual = device.in_out("residual", sum, offset_for(trial));
+  const auto in = device.input("gradient", gradient.x);
+  const auto room = device.output<uint8_t>("packet", packet_room(trial.n));
+  const Header header =
+      device.call(FUNCTION(feedback_encode), room, residual, in, layers, settings, device.stream());
+
+  ::baseline::combine(sum, 1, sum, 1, gradient.x);
+  const Bytes packet = fetch_packet(device, room, header);
+  const Contents contents = warpbook::in_context({.before = "with x = gradient + residual, "}, [&] {
+    return expect_packet(packet, sum, layers, settings.scale);
+  });
+  expect_residual(device.read(residual), sum, contents);
+  const auto on_host = [&] {
+    ::baseline::combine(sum, 1, sum, 1, gradient.x);
+    const Contents sent = baseline::sparsify(sum, layers, settings);
+    baseline::write_packet(sent);
+    ::baseline::combine(sum, 1, sum, -1, baseline::expand(sent));
+  };
+  trial.time({.reads = 8 * trial.n, .writes = 4 * trial.n + packet.size(), .baseline = on_host},
+             FUNCTION(feedback_encode), room, residual, in, layers, settings, device.stream());
+}
+
+void check_receiver(Trial& trial) {
+  Device& device = trial.device;
+  const Gradient gradient = real_gradient(trial);
+  const Contents contents = baseline::sparsify(gradient.x, gradient.layers, {0.5F, 1});
+  const Bytes packet = baseline::write_packet(contents);
+  const Floats before = trial.random.uniform(trial.n, -0.01F, 0.01F);
+  const float rate = random_scale(trial) / 3;
+  const auto weights = device.in_out("weights", before, offset_for(trial));
+  device.call(FUNCTION(apply_packet), weights, rate, device.input("packet", packet),
+              baseline::read_header(packet), device.stream());
+
+  Floats expected = baseline::expand(contents);
+  ::baseline::combine(expected, 1, before, -rate, expected);
+  // What is sent is a power of two, so the product is exact whether or not it is fused.
+  warpbook::expect_equal("weights", device.read(weights), expected, &before);
+}
+
+}  // namespace
+
+std::vector<Case> encode_cases() {
+  std::vector<Case> cases = usual_cases(check_encode);
+  cases.push_back({.name = "coins", .run = check_encode_coins, .sizes = {kCoinsSize}});
+  return cases;
+}
+
+std::vector<Case> decode_cases() {
+  return usual_cases(check_decode);
+}
+
+std::vector<Case> feedback_cases() {
+  std::vector<Case> cases = usual_cases(check_sender, {0, 1, 33, 1025});
+  cases.push_back(
+      {.name = "apply", .run = check_receiver, .sizes = {0, 1, 1025}, .technique_size = 20001});
+  return cases;
+}
+
+}  // namespace pipeline

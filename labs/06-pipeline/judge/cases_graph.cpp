@@ -1,0 +1,143 @@
+// Exercise 5. The graph is built before its inputs hold anything, so it cannot know them.
+#include <algorithm>
+
+#include "../../03-cnat/judge/statistics.hpp"
+#include "cases.hpp"
+#include "driver.hpp"
+#include "expect.hpp"
+#include "sender.hpp"
+
+namespace pipeline {
+namespace {
+
+using warpbook::Device;
+using warpbook::Remote;
+
+struct Graph {
+  Graph(Trial& trial, const Layers& cuts)
+      : device(trial.device),
+        layers(cuts),
+        x(device.output<float>("x", trial.n, offset_for(trial))),
+        settings(device.output<Settings>("settings", 1)),
+        room(device.output<uint8_t>("packet", packet_room(trial.n))),
+        handle(device.call(FUNCTION(build_encoder), room, x, layers, settings, device.stream())) {
+    if (handle == nullptr) throw warpbook::Failure("build_encoder returned no graph");
+  }
+
+  // Launches it on these values, checks the result, and keeps that in `packet`.
+  Contents encode(const Floats& values, Settings now) {
+    device.write(x.pointer, values);
+    device.write(settings.pointer, std::vector{now});
+    device.call(FUNCTION(launch_graph), handle, device.stream());
+    packet = fetch_packet(device, room);
+    Contents contents = expect_packet(packet, values, layers, now.scale);
+    warpbook::expect_equal("the input x", device.read(x), values);
+    return contents;
+  }
+
+  void destroy() { device.call(FUNCTION(destroy_graph), handle); }
+
+  Device& device;
+  Layers layers;
+  Remote<float> x;
+  Remote<Settings> settings;
+  RemoteBytes room;
+  cudaGraphExec_t handle;
+  Bytes packet;
+};
+
+// The whole way from floats on the device to a packet in pinned memory, beside the floats' own.
+void time_download(Trial& trial, const Graph& graph, const Gradient& gradient,
+                   warpbook::Workload workload) {
+  Device& device = trial.device;
+  const size_t bytes = std::max(4 * trial.n, graph.room.size);
+  const RemoteBytes pinned{device.call(FUNCTION(allocate_pinned), bytes), bytes};
+  device.call(FUNCTION(launch_and_download), pinned, graph.room, graph.room.size, graph.handle,
+              device.stream());
+  const Bytes packet = fetch_packet(device, pinned);
+  if (packet != graph.packet) expect_packet(packet, gradient.x, gradient.layers, 1);
+
+  workload.label += "+download";
+  workload.on_host = true;
+  trial.time(workload, FUNCTION(launch_and_download), pinned, graph.room, graph.room.size,
+             graph.handle, device.stream());
+  if (trial.is_timed()) {
+    trial.time_peer("raw download", FUNCTION(download_raw), pinned, graph.x, trial.n,
+                    device.stream());
+  }
+  device.call(FUNCTION(free_pinned), pinned);
+}
+
+void check_and_time(Trial& trial, const Gradient& gradient, const std::string& label) {
+  Graph graph(trial, gradient.layers);
+  const Settings settings{1, trial.random.next()};
+  graph.encode(gradient.x, settings);
+  trial.note(label + ": " + describe_packet(graph.packet));
+  const warpbook::Workload workload{
+      .label = label, .reads = 4 * trial.n, .writes = graph.packet.size(), .baseline = [&] {
+        baseline::write_packet(baseline::sparsify(gradient.x, gradient.layers, settings));
+      }};
+  trial.time(workload, FUNCTION(launch_graph), graph.handle, trial.device.stream());
+  // On warpsim the download would be counted against the graph.
+  if (trial.device.is_gpu()) time_download(trial, graph, gradient, workload);
+  graph.destroy();
+}
+
+void check_real(Trial& trial) {
+  check_and_time(trial, real_gradient(trial), "real");
+}
+
+// A harder case than real gradients: a third of the values are kept, and the mask has no runs.
+void check_normal(Trial& trial) {
+  check_and_time(trial, {equal_layers(trial.n, 16), trial.random.normal(trial.n)}, "normal");
+}
+
+// A second launch must owe nothing to the first, whose packet is longer or shorter.
+template <Source kSource>
+void check_twice(Trial& trial) {
+  const Gradient gradient = kSource(trial);
+  Graph graph(trial, gradient.layers);
+  graph.encode(gradient.x, {random_scale(trial), trial.random.next()});
+  const Floats next = layered_values(gradient.layers, trial.random);
+  const warpbook::Context second_launch{
+      .before = "at the second launch, ",
+      .after =
+          "The first was right. What is done outside the graph, such as a memset, is done once.\n"
+          "And every buffer must be freed before the capture ends."};
+  in_context(second_launch, [&] {
+    graph.encode(next, {trial.n % 2 == 0 ? 0.0F : 3.0F, trial.random.next()});
+  });
+  graph.destroy();
+}
+
+void check_dense(Trial& trial) {
+  const Gradient gradient = dense_gradient(trial);
+  Graph graph(trial, gradient.layers);
+  graph.encode(gradient.x, {0, trial.random.next()});
+  graph.destroy();
+}
+
+void check_graph_coins(Trial& trial) {
+  Graph graph(trial, equal_layers(trial.n, 1));
+  const Floats x(trial.n, cnat::kCoin);
+  expect_fair_coins(trial.random.next(),
+                    [&](Settings settings) { return graph.encode(x, settings).codes; });
+  graph.destroy();
+}
+
+}  // namespace
+
+std::vector<Case> graph_cases() {
+  return {{.name = "real",
+           .run = check_real,
+           .technique_size = kTechniqueSize,
+           .full_size = kFullSize,
+           .takes_input = true},
+          {.name = "normal", .run = check_normal, .full_size = kFullSize},
+          {.name = "ragged", .run = check_twice<ragged_gradient>, .sizes = kEdgeSizes},
+          {.name = "splintered", .run = check_twice<splintered_gradient>, .sizes = {3000}},
+          {.name = "everything", .run = check_dense, .technique_size = 40000},
+          {.name = "coins", .run = check_graph_coins, .sizes = {kCoinsSize}}};
+}
+
+}  // namespace pipeline
