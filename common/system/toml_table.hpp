@@ -1,5 +1,5 @@
 // Strict reading of TOML: a key that nobody asked for, or a value of the wrong type, is an error
-// that names its line. It keeps toml++, which is slow to compile, to one source file.
+// that names its line. It keeps toml11, which is slow to compile, to one source file.
 #pragma once
 
 #include <memory>
@@ -16,7 +16,7 @@ class TomlTable {
   // Throws if the file is missing or is not TOML.
   static TomlTable read(const fs::path& file);
 
-  std::vector<std::string> keys() const;
+  std::vector<std::string> keys() const;  // sorted
 
   // Throws if the table has a key that is not one of these.
   void allow_only(const std::vector<std::string>& allowed) const;
