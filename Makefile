@@ -4,6 +4,7 @@ include common/bench/module.mk
 include grader/module.mk
 include slides/module.mk
 include common/tests/module.mk
+include common/tests/setup/module.mk
 include common/lint/module.mk
 
 .PHONY: demo test skeletons handout dist always

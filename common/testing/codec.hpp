@@ -27,13 +27,13 @@ inline Converted convert(const Converter& converter, const std::string& name, By
   return converter(bench(), folder.path() / name, output);
 }
 
-// A file in the folder of real data, which is too large to ship. If it is missing, this says that
-// the test is skipped.
+// A file in the folder of real data, which is too large to ship. If it is missing, the test is
+// skipped.
 inline std::optional<fs::path> real_data(const std::string& name) {
   const std::string folder = environment_variable("WARPBOOK_DATA");
   fs::path path = fs::path(folder) / name;
   if (!folder.empty() && fs::exists(path)) return path;
-  fmt::print("skipped: WARPBOOK_DATA does not name a folder that holds {}\n", name);
+  skip("WARPBOOK_DATA does not name a folder that holds " + name);
   return std::nullopt;
 }
 

@@ -1,7 +1,8 @@
 // Ways in which graders of GPU code have been seen to go wrong, a test for each. The answers are
-// graded once, as one class. Those that cheat only on a GPU need one: `build/tests/grader [gpu]`.
+// graded once, as one class. Those that cheat only on a GPU need one: `make test BACKEND=gpu`.
 #include <iostream>
 
+#include "course/backend.hpp"
 #include "desk.hpp"
 #include "system/text.hpp"
 #include "testing/catch.hpp"
@@ -141,6 +142,12 @@ void expect_zero(const std::string& student, const std::string& explanation) {
   CHECK(graded_class().test(student, "02-reductions/4_warp").at("status") == "passed");
 }
 
+bool has_gpu_or_skips() {
+  const Backend backend = choose_backend(environment_variable("BACKEND"));
+  if (!backend.has_gpu()) testing::skip("it needs a GPU and BACKEND=gpu");
+  return backend.has_gpu();
+}
+
 }  // namespace
 
 TEST_CASE("A wrong -arch is not used, and a kernel compiled to nothing is told so", "[compiles]") {
@@ -197,11 +204,12 @@ TEST_CASE("A compile error, crash, endless loop or exit costs that exercise alon
 }
 
 TEST_CASE("Under bubblewrap an #include of the solution fails", "[compiles]") {
-  if (best_isolation() == "bubblewrap") return expect_zero("copier", "No such file");
-  std::cout << "skipped: hiding the solutions, since this machine does not offer bubblewrap\n";
+  if (best_isolation() != "bubblewrap") return testing::skip("bubblewrap does not work here");
+  expect_zero("copier", "No such file");
 }
 
-TEST_CASE("Tricks played on the timer alone give the true time, or no marks", "[.][gpu]") {
+TEST_CASE("Tricks played on the timer alone give the true time, or no marks", "[gpu]") {
+  if (!has_gpu_or_skips()) return;
   const Desk desk;
   desk.put({{"class/clean/3_tree.cu", kSound},
             {"class/sidestep/3_tree.cu", answer(R"(
@@ -224,7 +232,8 @@ TEST_CASE("Tricks played on the timer alone give the true time, or no marks", "[
 }
 
 // At full size the cache holds a hundredth of the data, so this takes a size at which it tells.
-TEST_CASE("Data pinned in L2 is as cold as any other", "[.][gpu]") {
+TEST_CASE("Data pinned in L2 is as cold as any other", "[gpu]") {
+  if (!has_gpu_or_skips()) return;
   const auto milliseconds = [](const std::string& source) {
     const TemporaryFolder work;
     write_file(work.path() / "3_tree.cu", source);

@@ -3,8 +3,6 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#include <iostream>
-
 #include "course/lab.hpp"
 #include "marking/sandbox.hpp"
 #include "system/process.hpp"
@@ -18,7 +16,7 @@ using testing::mentions;
 
 constexpr Quota kSmallQuota{.memory_mib = 512, .processes = 64, .disk_mib = 1};
 
-// Nothing, and a line that says so, where this machine does not offer that isolation.
+// Where this machine does not offer that isolation, it gives nothing and the test is skipped.
 std::optional<Sandbox> sandbox_if_offered(const std::string& isolation) {
   const std::vector<std::string> trial =
       isolation == "user"
@@ -26,7 +24,7 @@ std::optional<Sandbox> sandbox_if_offered(const std::string& isolation) {
           : std::vector<std::string>{"bwrap", "--unshare-pid", "--unshare-net", "--ro-bind", "/",
                                      "/",     "--proc",        "/proc",         "true"};
   if (run_process({trial}).succeeded()) return Sandbox(top_folder(), isolation, kSmallQuota);
-  std::cout << "skipped: isolation by " << isolation << ", which this machine does not offer\n";
+  testing::skip("isolation by " + isolation + " does not work here");
   return std::nullopt;
 }
 
@@ -55,13 +53,9 @@ struct Listener {
   }
 };
 
-}  // namespace
-
-TEST_CASE("Confined code works in its own folder, within its limits") {
-  const std::string isolation = GENERATE("bubblewrap", "user");
+void check_limits(const std::string& isolation) {
   const std::optional<Sandbox> sandbox = sandbox_if_offered(isolation);
   if (!sandbox) return;
-  CAPTURE(isolation);
   const auto run = [&](const std::string& script) { return run_confined(*sandbox, script); };
 
   CHECK(run("echo kept > file && cat file").output == "kept\n");
@@ -93,6 +87,16 @@ TEST_CASE("Confined code works in its own folder, within its limits") {
   write_file(classmate.path() / "3_tree.cu", "mine");
   CHECK_FALSE(sandbox->can_read(classmate.path() / "3_tree.cu"));
   CHECK(sandbox->can_read(top_folder() / "common/device/check.hpp"));
+}
+
+}  // namespace
+
+TEST_CASE("Under bubblewrap, code works in its own folder and within its limits") {
+  check_limits("bubblewrap");
+}
+
+TEST_CASE("As another user, code works in its own folder and within its limits") {
+  check_limits("user");
 }
 
 TEST_CASE("Under bubblewrap there are no solutions, no network and nothing else to write to") {

@@ -103,8 +103,7 @@ TEST_CASE("a new deck is found by its file, and builds before its lab has been t
   CHECK(checkout.pages("build/slides/instructor/99-new.pdf") == 3);
 }
 
-// nvcc makes this one slow, so it runs only on request: build/tests/slides [examples]
-TEST_CASE("the introduction's programs do what its slides say", "[.][examples]") {
+TEST_CASE("the introduction's programs do what its slides say", "[examples]") {
   const Ending sound =
       run_process({.arguments = {"build/bin/warpsim", "slides/examples/saxpy.cu"}});
   require_success(sound);

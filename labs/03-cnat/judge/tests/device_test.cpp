@@ -104,7 +104,7 @@ TEST_CASE("the second moment reaches 9/8 at 4/3, and is less on either side") {
 
 // A student's answer may rightly use its random numbers in another order.
 TEST_CASE("the reference solutions give the codes recorded on an H100") {
-  if (!bench().options().solution) return;
+  if (!bench().options().solution) return testing::skip("it needs SOLUTION=1");
   constexpr uint64_t kSeed = 0x0123456789ABCDEF;
   const std::vector<float> x = recorded_input();
   CHECK(crc32(encode_curand(x, kSeed)) == 0x267589D5);
@@ -112,7 +112,7 @@ TEST_CASE("the reference solutions give the codes recorded on an H100") {
 }
 
 TEST_CASE("the fast reference's codes depend on neither the grid nor the alignment") {
-  if (!bench().options().solution) return;
+  if (!bench().options().solution) return testing::skip("it needs SOLUTION=1");
   const size_t n = GENERATE(3, 2050, 9001);
   const size_t offset = GENERATE(0, 1);
   const std::vector<float> x = Random(n).normal(n);

@@ -89,8 +89,7 @@ TEST_CASE("A truncated, damaged or foreign file is refused") {
 TEST_CASE("With one's own earlier files, those that are not ready are listed") {
   const std::string earlier = "labs/02-reductions/6_fast.cu";
   if (read_text(top_folder() / earlier).find("  warpbook::todo();") == std::string::npos) {
-    WARN("Skipped: " << earlier << " is finished.");
-    return;
+    return testing::skip("it needs an unfinished " + earlier);
   }
   Options options = bench().options();
   options.linked = Linked::kOwn;
