@@ -409,12 +409,31 @@
 #solution(point: [A warp reads 32 statuses at a time, the nearest in lane 0.])[
   the look-back of exercise 5
 ][
-  #code(solved("5_fast.cu"), from: "Totals found{}", to: "publish(", mark: ("__ballot_sync",))
+  #code(solved("5_fast.cu"), from: "Totals found{}", to: "scan_warp(", mark: ("__ballot_sync",))
+]
+
+#solution(point: [The sum is the word's index. The greatest end is where the word starts.])[
+  the compressor of exercise 5
+][
+  #code(
+    solved("5_fast.cu"),
+    function: "compress",
+    from: "take_tile(",
+    to: "if (ends_word)",
+    comments: false,
+    mark: ("scan_block", "look_back"),
+  )
+]
+
+#solution(point: [For speed, a thread owns 32 groups, and one mask says which of them end a word.])[
+  exercise 5, tuned
+][
+  #code(solved("tuned/compress.cuh"), from: "const Row row = ", to: "scan_block", mark: ("__popc",))
 ]
 
 #let of-bitmap = (bytes: timing => timing.n / 8, counted: [Bytes of bitmap], copy: false)
-#slide(point: [Compress in one pass, and decompress with no search for each word.])[
-  What one pass buys, at one bit in 64
+#slide(point: [Exercise 5 is the tuned version here: one pass, and 32 groups for each thread.])[
+  What one pass and tuning gain, at one bit in 64
 ][
   #speed-chart(
     lab,

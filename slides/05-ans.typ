@@ -399,15 +399,21 @@
   )
 ]
 
-#solution(point: [One multiply and one shift. For f = 1 it is one short, which a bias makes up.])[
+#solution(point: [One multiply and one shift, exact for every state and every frequency.])[
   the division of exercise 6
 ][
-  #code(solved("6_fast.cu"), from: "const uint32_t divisor", to: "reciprocal = divisor")
-  #code(solved("6_fast.cu"), function: "divide")
+  #code(solved("6_fast.cu"), function: "make_divisor")
+  #code(solved("6_fast.cu"), function: "divide", mark: ("__umulhi",))
+]
+
+#solution(point: [It never doubles x, and never forms the remainder. A bias corrects f = 1.])[
+  exercise 6, tuned
+][
+  #code(solved("tuned/encoder.cuh"), from: "// A funnel shift", to: "return x + ")
 ]
 
 #slide(point: [This coder is short of instructions, not of bandwidth: each row's work counts.])[
-  The whole codec, on exponent bytes
+  The tuned codec, on exponent bytes
 ][
   #speed-chart(
     lab,

@@ -408,8 +408,16 @@
   })
 ]
 
+#solution(point: [The seed comes through a pointer, and no float is stored.])[
+  exercise 5 rounds as it gathers
+][
+  #code(solved("5_fast.cu"), from: "uint32_t row_start = ", to: "row_start += ", mark: (
+    "round_value",
+  ))
+]
+
 #slide(point: [Compressing pays if it takes less time than sending the bytes that it saves.])[
-  Is it quicker than sending the floats?
+  Is the tuned encoder quicker than sending floats?
 ][
   #speed-chart(
     lab,

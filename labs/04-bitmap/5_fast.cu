@@ -1,11 +1,8 @@
-// Exercise 5: canonical compression in one pass over the bitmap, and decompression as fast.
+// Exercise 5: canonical compression in one pass, and decompression that searches in shared memory.
 //
-// - 31 bitmap words are exactly 32 groups. Call that a row. When a thread owns a row, every shift
-//   is a constant, and threads that read shared memory 31 words apart never meet in a bank.
-// - Both directions describe a row by a 32-bit mask of the groups that *end* a code word. A word is
-//   written by the tile in which it ends, so a tile in the middle of a long fill writes nothing.
-// - Tiles learn what came before them while the kernel runs, by a decoupled look-back (Merrill and
-//   Garland, 2016). That takes the place of exercise 2's scratch copy, scan and gather.
+// A block takes one tile of its input, with a thread for each element. To place its output, it
+// needs the totals of all earlier tiles. It gets them while the kernel runs, by a decoupled
+// look-back (Merrill and Garland, 2016), so exercise 2's scratch copy and gather are not needed.
 #include "bitmap.hpp"
 #include "block_scan.cuh"
 #include "device/buffer.hpp"
@@ -13,28 +10,98 @@
 #include "device/launch.hpp"
 #include "device/todo.hpp"
 
-namespace {
+using namespace wah;
+using warpbook::ceil_div;
+using warpbook::DeviceBuffer;
 
-// TODO: Write the look-back: each tile publishes its own totals at once, adds up those of the
-// tiles before it until it meets one that knows its whole prefix, and publishes its own prefix.
+constexpr unsigned kThreads = 1024;
 
-// TODO: Write the compressor. A block stages a tile of the bitmap in shared memory, marks the
-// groups that end a code word, looks back for the number of words before the tile and for where
-// the last of them ended, and writes its words side by side.
+// ---- A scan across the whole grid, within one kernel ----
 
-// TODO: Write the decompressor. A block stages a tile of code words, looks back for the tile's
-// first group, and writes the bitmap words that it stands for. Long fills need more blocks.
+// A tile's status holds a state and two totals, which are both below 2^30. The 64 bits are stored
+// and loaded as one, so a reader never sees a state without its totals, and no fence is needed.
+using Status = unsigned long long;
+enum State : Status { kPending, kOwnTotals, kWholePrefix };
 
-}  // namespace
+__device__ Status make_status(State state, Totals totals) {
+  return state << 62 | Status{totals.greatest} << 32 | totals.sum;
+}
+
+__device__ State state_of(Status status) {
+  return static_cast<State>(status >> 62);
+}
+
+__device__ Totals totals_of(Status status) {
+  return {static_cast<uint32_t>(status), static_cast<uint32_t>(status >> 32) & kCountMask};
+}
+
+// Returns a status for each tile, and after them the counter that take_tile uses. All are zero.
+DeviceBuffer<Status> cleared_statuses(size_t tiles, cudaStream_t stream) {
+  DeviceBuffer<Status> statuses(tiles + 1, stream);
+  CUDA_CHECK(cudaMemsetAsync(statuses.data(), 0, statuses.bytes(), stream));
+  return statuses;
+}
+
+// Returns the block's tile. CUDA may start blocks in any order, so tiles are handed out in order of
+// arrival. Then a block only waits for blocks that are already running.
+__device__ uint32_t take_tile(Status* statuses) {
+  __shared__ uint32_t tile;
+  if (threadIdx.x == 0) tile = atomicAdd(&statuses[gridDim.x], 1);
+  __syncthreads();  // The tile is known before any thread reads it.
+  return tile;
+}
+
+// Called by a whole block, with the totals of its own tile. Returns the totals of all earlier
+// tiles. The pointer is volatile so that every load and store really goes to memory.
+__device__ Totals look_back(volatile Status* statuses, uint32_t tile, Totals own) {
+  // TODO 1: In the first warp, publish `own`. Add up the statuses of the earlier tiles, nearest
+  // first, until one holds a whole prefix. Publish this tile's whole prefix, and pass the result
+  // to the other warps through shared memory.
+  return {};
+}
+
+// ---- Compression ----
+
+// Each thread takes one group. If that group ends a code word, the thread writes the word.
+__global__ void __launch_bounds__(kThreads)
+    compress(uint32_t* words, uint32_t* word_count, const uint32_t* bitmap, size_t bits,
+             Status* statuses) {
+  // TODO 2: Take a tile, and decide whether this thread's group ends a word. Use scan_block and
+  // look_back to learn how many words end before it, and where the last of them ends. Write the
+  // word. The thread of the last group also writes *word_count.
+}
 
 void wah_compress_fast(uint32_t* words, uint32_t* word_count, const uint32_t* bitmap, size_t bits,
                        cudaStream_t stream) {
-  // TODO: Clear the look-back's statuses, and launch a block per tile.
+  // TODO 3: Get cleared statuses, and launch a block for each tile. An empty bitmap has 0 words.
   warpbook::todo();
+}
+
+// ---- Decompression ----
+
+// Sets ends[i] to the number of groups in words 0 to i. This is exercise 3's scan, in one kernel.
+__global__ void __launch_bounds__(kThreads)
+    scan_lengths(uint32_t* ends, const uint32_t* words, uint32_t count, Status* statuses) {
+  // TODO 4: Give each thread a code word, and scan the lengths with scan_block and look_back.
+}
+
+// From here on, a tile is kThreads groups of the output, so a long fill is shared by many blocks.
+// Sets first_words[tile] to the index of the code word that holds the tile's first group.
+__global__ void __launch_bounds__(kThreads)
+    find_first_words(uint32_t* first_words, uint32_t tiles, const uint32_t* ends, uint32_t count) {
+  // TODO 5: Give each tile a thread, which calls find_word.
+}
+
+// Each block writes one tile of the bitmap. No block waits for another, so blockIdx.x is the tile.
+__global__ void __launch_bounds__(kThreads)
+    expand(uint32_t* bitmap, size_t bits, const uint32_t* words, const uint32_t* ends,
+           uint32_t count, const uint32_t* first_words) {
+  // TODO 6: Copy the ends of the tile's code words to shared memory, and let each thread search
+  // there for its group. Then join the groups into bitmap words, as in exercise 3.
 }
 
 void wah_decompress_fast(uint32_t* bitmap, size_t bits, const uint32_t* words, size_t word_count,
                          cudaStream_t stream) {
-  // TODO: Clear the look-back's statuses, and launch the decompressor's kernels.
+  // TODO 7: Take scratch memory, and launch the three kernels in turn.
   warpbook::todo();
 }

@@ -1,19 +1,12 @@
-// Exercise 5: the encoder as one CUDA graph, with its stages fused.
+// Exercise 5: the encoder as one CUDA graph.
 //
-// - No value can be judged before its layer's RMS is known, so x is read twice. All else is small.
-// - A graph's arguments are frozen when it is captured. Whatever changes between launches, such as
-//   the seed or a size, must live in device memory, and grids are sized for the worst case.
+// A graph's arguments are frozen when it is captured, and nothing can be waited for. So whatever
+// changes between launches must be read from device memory: the scale, the seed and the sizes.
+// Three small kernels do that, and the functions of earlier exercises do the rest.
 //
-// For full marks, reuse exercise 1 and round as you gather. The rest is for the leaderboard:
-//
-// - A warp packs its tile's survivors in shared memory before it rounds them. So Philox runs once
-//   for every four survivors, and not for every value.
-//
-//   x --sum_squares--> sums --select_codes--> mask --wah_compress_fast-----------------> packet
-//                                        \--> loose codes --gather_codes--ans_compress--/
-#include <curand_kernel.h>
-
-#include <cfloat>
+//   x --layer_thresholds--> RMS --mark_values--> mask --wah_compress_fast--------------> packet
+//                                                  \--gather_codes--> codes --ans_compress--/
+// TODO: When you reach the rounding, include <curand_kernel.h>.
 
 #include "device/buffer.hpp"
 #include "device/check.hpp"
@@ -25,12 +18,36 @@
 using namespace pipeline;
 using warpbook::DeviceBuffer;
 
-// TODO: Write a kernel that rounds the kept values as it selects or gathers them, with the seed
-// in *settings, and a small one that writes the ans::Item and the zeros from the header's sizes.
-// Read the scale there too: call layer_thresholds with 1, and multiply in your kernel.
+// Writes the mask, with a thread for each value. A layer's threshold is its RMS times the scale.
+__global__ void mark_values(uint32_t* mask, const float* x, const __grid_constant__ Layers layers,
+                            const float* rms, const Settings* settings) {
+  // TODO 1: Decide whether this thread's value is kept. A ballot makes one word of the mask.
+}
+
+// Exercise 1's gather, with a warp for each tile. It rounds each kept value as it moves it, so the
+// value is stored as one byte and never as a float.
+__global__ void gather_codes(uint8_t* codes, const float* x, uint32_t n, const uint32_t* mask,
+                             const uint32_t* starts, const Settings* settings) {
+  // TODO 2: Bring your gather, and round as in lab 3's exercise 4, with settings->seed.
+}
+
+// One thread does here what exercise 2 needed the host for. The packet's header already holds
+// `kept` and `mask_words`.
+__global__ void plan_archive(uint8_t* packet, ans::Item* item, uint32_t n) {
+  // TODO 3: Fill in the rest of the header, the zeros after the mask, and *item.
+}
+
+// Queues every stage on `stream`. The scratch buffers are freed when this function returns, which
+// is within the capture. So the graph allocates and frees them at each launch.
+void queue_encoder(uint8_t* packet, const float* x, const Layers& layers, const Settings* settings,
+                   cudaStream_t stream) {
+  // TODO 4: Take scratch memory for the worst case, in which all n values are kept. Call
+  // layer_thresholds with a scale of 1 to get each layer's RMS. Then queue mark_values,
+  // tile_starts, gather_codes, wah_compress_fast, plan_archive and ans_compress.
+}
 
 cudaGraphExec_t build_encoder(uint8_t* packet, const float* x, const Layers& layers,
                               const Settings* settings, cudaStream_t stream) {
-  // TODO: Begin a capture on `stream`, queue every stage, end the capture, and instantiate.
+  // TODO 5: Begin a capture on `stream`, call queue_encoder, end the capture, and instantiate.
   warpbook::todo();
 }

@@ -1,0 +1,36 @@
+// The arguments and the scratch memory that the compressor's two kernels share.
+#pragma once
+
+#include "grid.cuh"
+
+namespace ans {
+namespace {
+
+// One item's scratch. It starts as zeros.
+struct Tally {
+  uint32_t counts[kSymbols];
+  uint32_t counters_done;
+  uint32_t tiles_taken;
+};
+
+// A tile's notice tells later tiles how many words it has. Each of its warps adds kReport plus its
+// own words, so the one value also says when the count is complete, and no fence is needed.
+constexpr uint32_t kReport = 1 << 24;
+
+struct Job {
+  uint8_t* archives;
+  size_t* archive_bytes;
+  const uint8_t* bytes;
+  const Item* items;
+  Tally* tallies;
+  uint32_t* all_notices;
+  Options options;
+
+  // Items ascend, so this gives each a stretch of its own, with a spare notice for a part tile.
+  __device__ uint32_t* notices(const Item& item) const {
+    return all_notices + item.bytes_offset / kTileBytes + blockIdx.y;
+  }
+};
+
+}  // namespace
+}  // namespace ans
