@@ -6,6 +6,7 @@
 //
 //   x --layer_thresholds--> RMS --mark_values--> mask --wah_compress_fast--------------> packet
 //                                                  \--gather_codes--> codes --ans_compress--/
+
 // TODO: When you reach the rounding, include <curand_kernel.h>.
 
 #include "device/buffer.hpp"

@@ -1,5 +1,5 @@
 // Given to you, for exercise 6: small tools that each save an instruction or two in a row.
-// You can earn full marks without them. Come back when you want to catch the reference.
+// You can earn full marks without them. Come back when you want more speed.
 #pragma once
 
 #include <cstdint>
