@@ -13,11 +13,17 @@ struct Time {
   double half_range = 0;  // In milliseconds too.
 };
 
-Time total_time(const Verdict& verdict) {
+// A GPU that is short of memory may have run the two at different sizes. So each time is scaled to
+// the size of the same timing in `scale`.
+Time total_time(const Verdict& verdict, const Verdict& scale) {
   Time total;
-  for (const Timing& timing : verdict.timings) {
-    total.milliseconds += timing.milliseconds;
-    total.half_range += timing.milliseconds * timing.spread / 2;
+  for (size_t i = 0; i < verdict.timings.size(); ++i) {
+    const Timing& timing = verdict.timings[i];
+    const bool has_twin = i < scale.timings.size() && timing.n > 0;
+    const double milliseconds =
+        timing.milliseconds * (has_twin ? scale.timings[i].n / timing.n : 1);
+    total.milliseconds += milliseconds;
+    total.half_range += milliseconds * timing.spread / 2;
   }
   return total;
 }
@@ -61,8 +67,9 @@ ExerciseGrade grade_exercise(const std::string& name, double points, Result resu
   ExerciseGrade grade{name, points, std::move(result.verdict)};
   if (grade.verdict.status == Status::kNeedsReview) return grade;
 
-  const Time own = total_time(grade.verdict);
-  const Time reference = result.reference ? total_time(*result.reference) : Time{};
+  const Time own = total_time(grade.verdict, result.reference.value_or(grade.verdict));
+  const Time reference =
+      result.reference ? total_time(*result.reference, *result.reference) : Time{};
   const bool was_timed = own.milliseconds > 0 && reference.milliseconds > 0;
   // Leaving out a barrier must not be a way to win.
   if (was_timed && grade.verdict.parts.safe) grade.speed = compare_times(own, reference);

@@ -29,6 +29,8 @@ constexpr const char* kPreamble = R"(# Figures
 ## Method
 
 - Each row is a reference solution, whose output was checked against the OpenMP baseline at each size.
+  A row that starts with `tuned/` is the fastest code that we know for that exercise, and the row without
+  it is the plain answer. Marks for speed are measured against the tuned one.
 - A time is the median of 31 calls (at least 5, for slow ones) between CUDA events, after 2 to warm up.
   Each call starts from a cold L2 cache. All of a function's kernels, clearing and scratch allocation
   count, and so does work that it leaves on other streams. Vendor code is timed in the same way.
@@ -45,7 +47,8 @@ constexpr const char* kPreamble = R"(# Figures
 using Sweep = std::vector<Measurement>;
 
 std::string name_of(const Measurement& row) {
-  return row.label.empty() ? row.exercise : row.exercise + " " + row.label;
+  const std::string solution = row.version == "tuned" ? "tuned/" + row.exercise : row.exercise;
+  return row.label.empty() ? solution : solution + " " + row.label;
 }
 
 // Keeps the order in which the keys first occur.
@@ -78,6 +81,13 @@ std::string full_size_table(const std::vector<Sweep>& sweeps) {
                     ratio(row.openmp_milliseconds, row.milliseconds, 1),
                     ratio(row.openmp_milliseconds, row.trip_milliseconds(), 2));
   }
+  std::string rates;
+  for (const Sweep& sweep : sweeps) {
+    const Measurement& row = sweep.back();
+    if (row.operations > 0)
+      rates += fmt::format("| {} | {:.0f} |\n", name_of(row), row.gigaflops(row.milliseconds));
+  }
+  if (!rates.empty()) table += "\n| Exercise | GFLOP/s |\n| --- | --: |\n" + rates;
   return table;
 }
 
@@ -145,7 +155,11 @@ plot::Series curve(const std::string& name, const Sweep& sweep, plot::Series::Lo
 plot::LineChart against_size(const std::vector<Sweep>& sweeps) {
   using Look = plot::Series::Look;
   size_t first = sweeps.size() - std::min(sweeps.size(), kMostCurves);
-  while (first > 0 && sweeps[first - 1].back().exercise == sweeps.back().back().exercise) --first;
+  const auto is_of_last = [&](const Measurement& row) {
+    const Measurement& last = sweeps.back().back();
+    return row.exercise == last.exercise && row.version == last.version;
+  };
+  while (first > 0 && is_of_last(sweeps[first - 1].back())) --first;
 
   plot::LineChart chart{sweeps.front().front().lab + ": throughput against size",
                         {"n", plot::Axis::Scale::kPowersOfTwo},

@@ -30,10 +30,11 @@ Request transfer(Operation operation, const void* start, size_t done, size_t tot
           .bytes = std::min(total - done, protocol::kWindowBytes)};
 }
 
-void* as_pointer(const protocol::Reply& reply) {
-  void* pointer = nullptr;
-  std::memcpy(&pointer, reply.value.data(), sizeof pointer);
-  return pointer;
+template <typename T>
+T value_of(const protocol::Reply& reply) {
+  T value{};
+  std::memcpy(&value, reply.value.data(), sizeof value);
+  return value;
 }
 
 }  // namespace
@@ -41,23 +42,25 @@ void* as_pointer(const protocol::Reply& reply) {
 Device::Device(Worker& worker, bool strict)
     : worker_(worker),
       strict_(strict),
-      stream_(static_cast<cudaStream_t>(
-          as_pointer(worker.exchange({.operation = Operation::kGetStream})))) {}
+      stream_(value_of<cudaStream_t>(worker.exchange({.operation = Operation::kGetStream}))) {}
 
 bool Device::is_gpu() const {
   return worker_.on_gpu();
 }
 
 void* Device::allocate(const std::string& name, size_t bytes, size_t offset) {
+  if (bytes > room_) throw OutOfMemory("the GPU has too little free memory for this case");
+  room_ -= bytes;
   Request request = named(Operation::kAllocate, name);
   request.bytes = bytes;
   request.offset = offset;
-  return as_pointer(worker_.exchange(request));
+  return value_of<void*>(worker_.exchange(request));
 }
 
 void Device::watch(const std::string& name, const void* address,
                    std::span<const std::byte> contents) {
   if (contents.size() > kLargestWatched) return;
+  std::erase_if(inputs_, [&](const Watched& known) { return known.address == address; });
   inputs_.push_back({name, address, {contents.begin(), contents.end()}});
 }
 
@@ -126,6 +129,10 @@ protocol::Times Device::time_copy(size_t bytes, cudaMemcpyKind kind) {
   if (bytes == 0) return {};
   return worker_.exchange({.operation = Operation::kTimeCopy, .bytes = bytes, .offset = kind})
       .times;
+}
+
+size_t Device::free_memory() {
+  return value_of<size_t>(worker_.exchange({.operation = Operation::kFreeMemory}));
 }
 
 bool Device::load_peer(const std::string& library) {

@@ -4,6 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <cstdint>
 #include <cstring>
 #include <span>
 #include <string>
@@ -110,6 +111,14 @@ class Device {
   void release();
 
   // The rest is for the runner.
+  void* allocate(const std::string& name, size_t bytes, size_t offset);
+  void watch(const std::string& name, const void* address, std::span<const std::byte> contents);
+  void write_bytes(const void* to, std::span<const std::byte> bytes);
+  void read_bytes(const void* from, std::span<std::byte> bytes);
+  protocol::Value call_packed(const char* function, const protocol::Arguments& arguments);
+  size_t free_memory();  // in bytes, on a GPU
+  // From now on, allocating more than this in all throws OutOfMemory.
+  void limit_memory(size_t bytes) { room_ = bytes; }
   protocol::Times time_call(const char* function, const protocol::Arguments& arguments);
   protocol::Times time_copy(size_t bytes, cudaMemcpyKind kind);
   bool load_peer(const std::string& library);
@@ -126,16 +135,12 @@ class Device {
     std::vector<std::byte> contents;
   };
 
-  void* allocate(const std::string& name, size_t bytes, size_t offset);
-  void watch(const std::string& name, const void* address, std::span<const std::byte> contents);
-  void write_bytes(const void* to, std::span<const std::byte> bytes);
-  void read_bytes(const void* from, std::span<std::byte> bytes);
-  protocol::Value call_packed(const char* function, const protocol::Arguments& arguments);
   Activity take_activity();
 
   Worker& worker_;
   bool strict_;
   bool times_each_call_ = false;
+  size_t room_ = SIZE_MAX;
   cudaStream_t stream_;
   std::vector<Watched> inputs_;
   std::vector<Call> calls_;

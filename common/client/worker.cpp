@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -73,12 +74,21 @@ const char* advice(const Ending& ending) {
 
 }  // namespace
 
+bool tells_of_no_memory(std::string_view message) {
+  return message.find("out of memory") != std::string_view::npos;
+}
+
 void Worker::Unmap::operator()(std::byte* window) const {
   munmap(window, protocol::kWindowBytes);
 }
 
 Worker::Worker(const Program& program, const Launch& launch)
     : program_(program), launch_(launch), report_(fresh_report_path(program.folder)) {
+  restart();
+}
+
+void Worker::restart() {
+  process_.reset();
   const Descriptor window = create_window();
   void* const mapped =
       mmap(nullptr, protocol::kWindowBytes, PROT_READ | PROT_WRITE, MAP_SHARED, window.number(), 0);
@@ -90,19 +100,19 @@ Worker::Worker(const Program& program, const Launch& launch)
   socket_ = Descriptor(ends[0], "socketpair");
   const Descriptor workers_end(ends[1], "socketpair");
 
-  Command command{.arguments = launch.sandbox,
-                  .folder = program.folder,
+  Command command{.arguments = launch_.sandbox,
+                  .folder = program_.folder,
                   .descriptors = {workers_end.number(), window.number()},
-                  .on_terminal = !launch.tool.empty(),
+                  .on_terminal = !launch_.tool.empty(),
                   .kept_output = 8192,
                   .most_output = 16 << 20};
   std::vector<std::string>& words = command.arguments;
   const std::vector<std::string> host =
-      launch.on_gpu ? launch.tool : warpsim_words(launch, report_);
+      launch_.on_gpu ? launch_.tool : warpsim_words(launch_, report_);
   words.insert(words.end(), host.begin(), host.end());
   words.insert(words.end(),
-               {"./" + program.executable.filename().string(), std::to_string(workers_end.number()),
-                std::to_string(window.number())});
+               {"./" + program_.executable.filename().string(),
+                std::to_string(workers_end.number()), std::to_string(window.number())});
   process_.emplace(command);
 }
 
@@ -138,12 +148,16 @@ protocol::Reply Worker::exchange(const protocol::Request& request) {
     default:
       break;
   }
+  using protocol::Operation;
+  const auto is_one_of = [&](std::initializer_list<Operation> operations) {
+    return std::find(operations.begin(), operations.end(), request.operation) != operations.end();
+  };
+  if (is_one_of({Operation::kAllocate, Operation::kTimeCopy}) && tells_of_no_memory(message)) {
+    throw OutOfMemory("the device has too little free memory for this case\n" + message);
+  }
   // These run none of the student's code, so a machine in trouble is the likely cause.
-  if (request.operation == protocol::Operation::kGetStream ||
-      request.operation == protocol::Operation::kTimeCopy ||
-      request.operation == protocol::Operation::kLoadPeer ||
-      (request.operation == protocol::Operation::kAllocate &&
-       message.find("out of memory") != std::string::npos)) {
+  if (is_one_of({Operation::kGetStream, Operation::kTimeCopy, Operation::kLoadPeer,
+                 Operation::kFreeMemory})) {
     throw std::runtime_error("the device could not be set up\n" + message);
   }
   throw Failure(message);

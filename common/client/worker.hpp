@@ -22,9 +22,15 @@ struct Launch {
   bool trace = false;                  // have warpsim sample addresses for a profile
 };
 
+// Whether an error of CUDA, cuRAND or Thrust says that an allocation on the device failed.
+bool tells_of_no_memory(std::string_view message);
+
 class Worker {
  public:
   Worker(const Program& program, const Launch& launch);
+
+  // Replaces the process with a new one, which gives back all memory that the old one held.
+  void restart();
 
   // Throws Failure if the student's code fails, crashes, exits or never returns.
   protocol::Reply exchange(const protocol::Request& request);

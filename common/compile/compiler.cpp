@@ -10,7 +10,6 @@
 #include <set>
 
 #include "course/failure.hpp"
-#include "examine/verdict.hpp"
 #include "system/process.hpp"
 #include "system/text.hpp"
 

@@ -16,4 +16,12 @@ struct Unstarted : Failure {
   using Failure::Failure;
 };
 
+// The summary of a Failure that the grader acts on.
+inline constexpr const char* kDoesNotCompile = "does not compile";
+
+// The GPU has no room for a case's own arrays. That is never the student's fault.
+struct OutOfMemory : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 }  // namespace warpbook

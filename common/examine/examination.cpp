@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "examine/audit.hpp"
+#include "examine/full_size.hpp"
 #include "system/text.hpp"
 
 namespace warpbook {
@@ -68,7 +69,7 @@ void Examination::guard(const std::function<void()>& work) {
 }
 
 void Examination::run_side(bool on_gpu) {
-  const std::vector<Step> steps = plan_steps(cases_, options_, on_gpu);
+  std::vector<Step> steps = plan_steps(cases_, options_, on_gpu);
   Launch launch{.on_gpu = on_gpu,
                 .seconds_per_call = options_.seconds_per_call * (on_gpu ? kGpuAllowance : 1),
                 .sandbox = options_.sandbox};
@@ -76,12 +77,13 @@ void Examination::run_side(bool on_gpu) {
   if (!options_.input.empty() || options_.n) launch.seconds_per_call *= 10;
 
   Worker worker(program_, launch);
-  for (const Step& step : steps) {
+  for (Step& step : steps) {
     // Work on the host would run out of memory in a probe, which would hide its real fault.
     if (step.is_probe()) check_budgets();
     if (wrong_) return;
     const bool timed = on_gpu && step.is_showpiece();
-    StepResult result = run_step(worker, step, options_, timed ? Clock::kRepeated : Clock::kOff);
+    StepResult result =
+        run_fitted_step(worker, step, options_, timed ? Clock::kRepeated : Clock::kOff);
     if (timed && options_.audits_times && !result.failure) {
       audit_times(result, [&](uint64_t round) {
         Options fresh = options_;
@@ -241,7 +243,7 @@ Verdict Examination::verdict() const {
 
 Verdict examine(const Lab& lab, const Exercise& exercise, const LabCases& cases,
                 const Options& options) {
-  Examination examination(lab, exercise, cases.exercises.at(exercise.name), options);
+  Examination examination(lab, exercise, cases.of(exercise), options);
   examination.run_on_warpsim();
   examination.run_on_gpu();
   return examination.verdict();

@@ -6,6 +6,7 @@
 
 #include "examine/plan.hpp"
 #include "examine/technique.hpp"
+#include "examine/verdict.hpp"
 
 namespace warpbook {
 

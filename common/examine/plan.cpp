@@ -82,6 +82,7 @@ StepResult run_step(Worker& worker, const Step& step, const Options& options, Cl
   std::optional<Trial> trial;
   try {
     device.emplace(worker);
+    device->limit_memory(step.memory_limit);
     trial.emplace(*device, step.n, step_seed(step, options.seed),
                   step.role == Step::Role::kInput ? options.input : fs::path(),
                   clock == Clock::kRepeated);

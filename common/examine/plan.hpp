@@ -16,8 +16,9 @@ struct Step {
   const Case* of = nullptr;
   size_t n = 0;
   Role role = Role::kCheck;
+  size_t memory_limit = SIZE_MAX;  // in bytes, for all of the case's arrays
 
-  bool is_probe() const { return n == kProbeSize; }
+  bool is_probe() const { return n == kProbeSize && role != Role::kFullSize; }
   // Whether its time and its figures are the ones to report.
   bool is_showpiece() const { return role == Role::kFullSize || role == Role::kInput; }
 };

@@ -1,5 +1,6 @@
 #include "examine/verdict.hpp"
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 namespace warpbook {
@@ -10,9 +11,33 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::kNeedsReview, "needs-review"},
                                       {Status::kFailed, "failed"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parts, correct, safe, technique)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PeerTiming, name, milliseconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, label, n, bytes, milliseconds, spread,
-                                   openmp_milliseconds, copy_milliseconds, upload_milliseconds,
-                                   download_milliseconds, peers)
+
+namespace {
+
+constexpr std::array<std::pair<const char*, double Timing::*>, 8> kTimingFigures{
+    {{"n", &Timing::n},
+     {"bytes", &Timing::bytes},
+     {"milliseconds", &Timing::milliseconds},
+     {"spread", &Timing::spread},
+     {"openmp_milliseconds", &Timing::openmp_milliseconds},
+     {"copy_milliseconds", &Timing::copy_milliseconds},
+     {"upload_milliseconds", &Timing::upload_milliseconds},
+     {"download_milliseconds", &Timing::download_milliseconds}}};
+
+}  // namespace
+
+void to_json(nlohmann::json& json, const Timing& timing) {
+  json = {{"label", timing.label}, {"peers", timing.peers}};
+  for (const auto& [name, figure] : kTimingFigures) json[name] = timing.*figure;
+  if (timing.operations > 0) json["operations"] = timing.operations;
+}
+
+void from_json(const nlohmann::json& json, Timing& timing) {
+  json.at("label").get_to(timing.label);
+  json.at("peers").get_to(timing.peers);
+  for (const auto& [name, figure] : kTimingFigures) json.at(name).get_to(timing.*figure);
+  timing.operations = json.value("operations", 0.0);
+}
 
 void to_json(nlohmann::json& json, const Verdict& verdict) {
   json = {{"status", verdict.status},    {"parts", verdict.parts}, {"share", verdict.share()},
@@ -38,6 +63,7 @@ std::string to_json_text(const std::vector<Measurement>& measurements) {
   for (const Measurement& each : measurements) {
     rows.emplace_back(Timing(each))
         .update({{"lab", each.lab}, {"exercise", each.exercise}, {"full_size", each.full_size}});
+    if (!each.version.empty()) rows.back()["version"] = each.version;
   }
   return rows.dump();
 }
@@ -45,7 +71,8 @@ std::string to_json_text(const std::vector<Measurement>& measurements) {
 std::vector<Measurement> to_measurements(const nlohmann::json& json) {
   std::vector<Measurement> all;
   for (const nlohmann::json& row : json) {
-    all.push_back({row.get<Timing>(), row.at("lab"), row.at("exercise"), row.at("full_size")});
+    all.push_back({row.get<Timing>(), row.at("lab"), row.at("exercise"), row.at("full_size"),
+                   row.value("version", "")});
   }
   return all;
 }

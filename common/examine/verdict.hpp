@@ -4,44 +4,20 @@
 #include <string>
 #include <vector>
 
+#include "course/failure.hpp"
+#include "exercise/timing.hpp"
+
 namespace warpbook {
-
-struct PeerTiming {
-  std::string name;
-  double milliseconds = 0;
-};
-
-// One function's speed on the GPU. All times are medians from the same run.
-struct Timing {
-  std::string label;
-  double n = 0;
-  double bytes = 0;  // the fewest that must be read and written
-  double milliseconds = 0;
-  double spread = 0;  // the interquartile range, as a share of the median
-  double openmp_milliseconds = 0;
-  // These three are 0 for a function that works on host memory, and so makes its own transfers.
-  double copy_milliseconds = 0;  // a device-to-device copy that moves as many bytes
-  double upload_milliseconds = 0;
-  double download_milliseconds = 0;
-  std::vector<PeerTiming> peers;
-
-  double gigabytes_per_second(double in_milliseconds) const {
-    return bytes / in_milliseconds / 1e6;
-  }
-  double trip_milliseconds() const {
-    return upload_milliseconds + milliseconds + download_milliseconds;
-  }
-};
 
 // A timing as `make bench` records it.
 struct Measurement : Timing {
   std::string lab;
   std::string exercise;
-  bool full_size = false;  // the largest of its sweep
+  bool full_size = false;    // the largest of its sweep
+  std::string version = {};  // "plain" or "tuned", where the exercise has both solutions
 };
 
-// Summaries that the grader acts on.
-inline constexpr const char* kDoesNotCompile = "does not compile";
+// A summary that the grader acts on.
 inline constexpr const char* kBeyondWarpsim = "warpsim cannot run this";
 
 enum class Status { kNotStarted, kPassed, kFailed, kNeedsReview };

@@ -43,13 +43,20 @@ using Converter =
 using Plotter = std::function<Converted(Workbench& bench)>;
 
 struct LabCases {
-  std::string lab;                                     // the folder's name
-  std::map<std::string, std::vector<Case>> exercises;  // by the names in lab.toml
+  std::string lab = {};                                     // the folder's name
+  std::map<std::string, std::vector<Case>> exercises = {};  // by the names in lab.toml
   Converter compress = {};
   Converter decompress = {};
   std::map<std::string, Plotter> plots = {};  // by the name of the file
+
+  // Throws InputError if the exercise has none.
+  const std::vector<Case>& of(const Exercise& exercise) const;
 };
 
+// A lab defines this if it has cases that no EXERCISE states, a codec or plots.
 LabCases lab_cases();
+
+// Those, with the cases that follow from each EXERCISE.
+LabCases all_cases();
 
 }  // namespace warpbook

@@ -1,6 +1,7 @@
 #include "exercise/compare.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 
@@ -75,7 +76,54 @@ std::string where_pattern(const Spread& spread, size_t count) {
   return fmt::format("The wrong elements lie between {} and {}.", spread.first, spread.last);
 }
 
+std::vector<size_t> coordinates(const std::vector<size_t>& shape, size_t i) {
+  std::vector<size_t> place(shape.size());
+  for (size_t axis = shape.size(); axis-- > 0; i /= shape[axis]) place[axis] = i % shape[axis];
+  return place;
+}
+
+std::string element_name(const Mismatch& mismatch, size_t i) {
+  if (mismatch.shape.size() < 2) return fmt::format("{}[{}]", mismatch.name, i);
+  const std::vector<size_t> place = coordinates(mismatch.shape, i);
+  const std::string which = place.size() == 2 ? fmt::format("row {}, column {}", place[0], place[1])
+                                              : fmt::format("element [{}]", fmt::join(place, "]["));
+  return fmt::format("{} of the {} result", which, fmt::join(mismatch.shape, " x "));
+}
+
+// The smallest rectangle that holds every wrong element, which shows an edge or a tile.
+std::string matrix_pattern(const Mismatch& mismatch, const Spread& spread) {
+  if (spread.wrong == 1) return "";
+  if (spread.wrong == mismatch.count) return "Every element is wrong.";
+  const size_t columns = mismatch.shape[1];
+  size_t left = columns;
+  size_t right = 0;
+  for (size_t i = spread.first; i <= spread.last; ++i) {
+    if (!mismatch.is_wrong(i)) continue;
+    left = std::min(left, i % columns);
+    right = std::max(right, i % columns);
+  }
+  const auto range = [](const char* axis, size_t first, size_t last) {
+    return first == last ? fmt::format("{} {}", axis, first)
+                         : fmt::format("{}s {} to {}", axis, first, last);
+  };
+  return fmt::format("The wrong elements lie in {} and {}.",
+                     range("row", spread.first / columns, spread.last / columns),
+                     range("column", left, right));
+}
+
+std::string pattern_of(const Mismatch& mismatch, const Spread& spread) {
+  if (mismatch.shape.size() < 2) return where_pattern(spread, mismatch.count);
+  return mismatch.shape.size() == 2 ? matrix_pattern(mismatch, spread) : "";
+}
+
 }  // namespace
+
+bool any_index(size_t count, const std::function<bool(size_t)>& test) {
+  bool found = false;
+#pragma omp parallel for reduction(|| : found) if (count >= kWorthThreads)
+  for (size_t i = 0; i < count; ++i) found = found || test(i);
+  return found;
+}
 
 std::string explain(const Mismatch& mismatch) {
   const Spread spread = survey(mismatch);
@@ -83,10 +131,10 @@ std::string explain(const Mismatch& mismatch) {
       fmt::format("{} is wrong in {} of {} places\n", mismatch.name, spread.wrong, mismatch.count);
   for (size_t i = spread.first, shown = 0; i <= spread.last && shown < kShownElements; ++i) {
     if (!mismatch.is_wrong(i)) continue;
-    text += fmt::format("  {}[{}] {}\n", mismatch.name, i, mismatch.detail(i));
+    text += fmt::format("  {} {}\n", element_name(mismatch, i), mismatch.detail(i));
     ++shown;
   }
-  if (const std::string pattern = where_pattern(spread, mismatch.count); !pattern.empty()) {
+  if (const std::string pattern = pattern_of(mismatch, spread); !pattern.empty()) {
     text += pattern + "\n";
   }
   if (spread.untouched == spread.wrong) {

@@ -23,10 +23,14 @@ struct Mismatch {
   std::function<bool(size_t)> is_wrong;
   std::function<bool(size_t)> is_untouched;   // still holds what it held on entry
   std::function<std::string(size_t)> detail;  // such as "is 3, expected 4"
+  std::vector<size_t> shape = {};             // the extents, if it is not a plain vector
 };
 
 // The text of the failure: a summary, the first wrong elements, and the pattern if there is one.
 std::string explain(const Mismatch& mismatch);
+
+// Whether test(i) holds for any i below `count`. Large counts are shared among all cores.
+bool any_index(size_t count, const std::function<bool(size_t)>& test);
 
 // Floats in decimal with every digit that matters, and unsigned words also in hexadecimal.
 std::string show(float value);

@@ -58,6 +58,7 @@ void Trial::time_packed(const Workload& workload, const char* function,
   timing.label = workload.label;
   timing.n = static_cast<double>(n);
   timing.bytes = static_cast<double>(bytes);
+  timing.operations = static_cast<double>(workload.operations);
   timing.milliseconds = times.median;
   timing.spread = times.spread;
   if (!workload.on_host) {
@@ -68,7 +69,15 @@ void Trial::time_packed(const Workload& workload, const char* function,
   if (workload.baseline) timing.openmp_milliseconds = median_milliseconds(workload.baseline);
 }
 
-void Trial::expect_probe_reached(size_t element_bytes) const {
+void Trial::time_peer_packed(const std::string& name, const char* function,
+                             const protocol::Arguments& arguments) {
+  timings_.back().peers.push_back({name, device.time_call(function, arguments).median});
+}
+
+void Trial::probe_packed(const void* array, size_t element_bytes, const char* function,
+                         const protocol::Arguments& arguments) {
+  device.set_probe(true, static_cast<const std::byte*>(array) + kProbeSize / 2 * element_bytes);
+  device.call_packed(function, arguments);
   const Probe& probe = device.calls().back().activity.probe;
   if (probe.reached) return;
   // Running out of steps proves nothing, unless the index came up to 2^32 and wrapped around.

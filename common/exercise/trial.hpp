@@ -8,7 +8,7 @@
 
 #include "client/device.hpp"
 #include "data/random.hpp"
-#include "examine/verdict.hpp"
+#include "exercise/timing.hpp"
 #include "system/files.hpp"
 
 namespace warpbook {
@@ -21,7 +21,8 @@ struct Workload {
   size_t reads = 0;                     // the fewest bytes that must be read
   size_t writes = 0;                    // and written
   std::function<void()> baseline = {};  // the same work with OpenMP
-  bool on_host = false;  // the function takes host memory and makes its own transfers
+  bool on_host = false;   // the function takes host memory and makes its own transfers
+  size_t operations = 0;  // floating-point ones, if the timing is to show GFLOP/s
 };
 
 class Trial {
@@ -53,23 +54,27 @@ class Trial {
   template <typename Result, typename... Parameters>
   void time_peer(const std::string& name, Function<Result(Parameters...)> function,
                  As<Parameters>... arguments) {
-    timings_.back().peers.push_back(
-        {name, device.time_call(function.name, pack(arguments...)).median});
+    time_peer_packed(name, function.name, pack(arguments...));
   }
 
   // In a probe case: requires that the call gets past element 2^32 of `array`.
   template <typename T, typename Result, typename... Parameters>
   void probe(const Remote<T>& array, Function<Result(Parameters...)> function,
              As<Parameters>... arguments) {
-    device.set_probe(true, array.pointer + kProbeSize / 2);
-    device.call(function, arguments...);
-    expect_probe_reached(sizeof(T));
+    probe_packed(array.pointer, sizeof(T), function.name, pack(arguments...));
   }
 
   // A figure to print under the table, such as a compression ratio. Only those of the full-size
   // trial are shown, or without a GPU those of the trial that technique is counted on.
   void note(const std::string& line) { notes_ += line + "\n"; }
 
+  // The rest is for the runner.
+  void time_packed(const Workload& workload, const char* function,
+                   const protocol::Arguments& arguments);
+  void time_peer_packed(const std::string& name, const char* function,
+                        const protocol::Arguments& arguments);
+  void probe_packed(const void* array, size_t element_bytes, const char* function,
+                    const protocol::Arguments& arguments);
   // What each time() would have timed took this long when it was called and checked.
   const std::vector<double>& checked_milliseconds() const { return checked_milliseconds_; }
   bool is_timed() const { return timed_; }
@@ -78,10 +83,6 @@ class Trial {
   size_t least_bytes() const { return least_bytes_; }
 
  private:
-  void time_packed(const Workload& workload, const char* function,
-                   const protocol::Arguments& arguments);
-  void expect_probe_reached(size_t element_bytes) const;
-
   bool timed_;
   std::vector<Timing> timings_;
   std::vector<double> checked_milliseconds_;

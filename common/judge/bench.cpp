@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "examine/plan.hpp"
+#include "examine/full_size.hpp"
+#include "examine/verdict.hpp"
 #include "judge/commands.hpp"
 #include "system/parallel.hpp"
+#include "system/text.hpp"
 
 namespace warpbook {
 namespace {
@@ -17,39 +19,60 @@ constexpr size_t kSweepFactor = 4;
 std::vector<Timing> sweep(Worker& worker, const Case& of, const Options& options) {
   std::vector<Timing> timings;
   for (size_t n = kSmallestSwept;; n = std::min(n * kSweepFactor, of.full_size)) {
-    const StepResult result =
-        run_step(worker, {&of, n, Step::Role::kFullSize}, options, Clock::kRepeated);
+    Step step{&of, n, Step::Role::kFullSize};
+    const StepResult result = run_fitted_step(worker, step, options, Clock::kRepeated);
     if (result.failure) {
       throw Failure(fmt::format("{}, CASE={} N={} SEED={}: {}",
                                 worker.program().source.filename().string(), of.name, n,
                                 options.seed, *result.failure));
     }
-    timings.insert(timings.end(), result.timings.begin(), result.timings.end());
-    if (result.timings.empty() || n == of.full_size) return timings;
+    if (step.n != n) fmt::print("{}", indented(result.notes));
+    const bool is_new = timings.empty() || static_cast<double>(step.n) > timings.back().n;
+    if (is_new) timings.insert(timings.end(), result.timings.begin(), result.timings.end());
+    if (result.timings.empty() || step.n != n || n == of.full_size) return timings;
   }
+}
+
+struct Contestant {
+  const Exercise* exercise;
+  Options options;
+  std::string version;
+  Program program = {};
+};
+
+std::vector<Contestant> contestants(const Invocation& invocation) {
+  std::vector<Contestant> all;
+  for (const Exercise* exercise : invocation.chosen()) {
+    all.push_back({exercise, invocation.options, ""});
+    if (!invocation.options.solution || !has_tuned_solution(invocation.lab, *exercise)) continue;
+    all.back().version = "plain";
+    all.back().options.tuned = false;
+    all.push_back({exercise, invocation.options, "tuned"});
+    all.back().options.tuned = true;
+  }
+  return all;
 }
 
 }  // namespace
 
 int bench_command(const Invocation& invocation, const fs::path& output) {
   require_gpu(invocation, "warpsim counts, and never estimates time.");
-  const std::vector<const Exercise*> chosen = invocation.chosen();
-  std::vector<Program> programs(chosen.size());
-  for_each_in_parallel(chosen.size(), [&](size_t i) {
-    programs[i] = build_program(invocation.lab, *chosen[i], invocation.options);
+  std::vector<Contestant> all = contestants(invocation);
+  for_each_in_parallel(all.size(), [&](size_t i) {
+    all[i].program = build_program(invocation.lab, *all[i].exercise, all[i].options);
   });
 
   std::vector<Measurement> rows;
-  for (size_t i = 0; i < chosen.size(); ++i) {
-    fmt::print("  timing {}/{}\n", invocation.lab.name, chosen[i]->name);
+  for (const auto& [exercise, options, version, program] : all) {
+    fmt::print("  timing {}/{} {}\n", invocation.lab.name, exercise->name, version);
     std::fflush(stdout);
-    Worker worker(programs[i], {.on_gpu = true});
-    for (const Case& of : invocation.cases.exercises.at(chosen[i]->name)) {
+    Worker worker(program, {.on_gpu = true});
+    for (const Case& of : invocation.cases.of(*exercise)) {
       if (of.full_size == 0) continue;
-      const std::vector<Timing> timings = sweep(worker, of, invocation.options);
+      const std::vector<Timing> timings = sweep(worker, of, options);
       for (const Timing& timing : timings) {
         rows.push_back(
-            {timing, invocation.lab.name, chosen[i]->name, timing.n == timings.back().n});
+            {timing, invocation.lab.name, exercise->name, timing.n == timings.back().n, version});
       }
     }
   }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "examine/plan.hpp"
+#include "examine/full_size.hpp"
 #include "judge/commands.hpp"
 #include "system/text.hpp"
 
@@ -12,7 +12,7 @@ namespace warpbook {
 namespace {
 
 std::vector<Step> gpu_steps(const Invocation& invocation, const Exercise& exercise) {
-  return plan_steps(invocation.cases.exercises.at(exercise.name), invocation.options, true);
+  return plan_steps(invocation.cases.of(exercise), invocation.options, true);
 }
 
 // True if every step passed and the tool had no complaint.
@@ -23,8 +23,8 @@ bool run_under(const std::vector<std::string>& tool, const Invocation& invocatio
   Worker worker(build_program(invocation.lab, exercise, invocation.options),
                 {.on_gpu = true, .tool = tool});
   bool passed = true;
-  for (const Step& step : steps) {
-    const StepResult result = run_step(worker, step, invocation.options);
+  for (Step step : steps) {
+    const StepResult result = run_fitted_step(worker, step, invocation.options);
     if (!result.failure) continue;
     fmt::print("CASE={} N={}:\n{}", step.of->name, result.n, indented(*result.failure));
     passed = result.unstarted;

@@ -117,7 +117,7 @@ Options to_options(const Arguments& arguments) {
 }
 
 int dispatch(const Arguments& arguments) {
-  const LabCases cases = lab_cases();
+  const LabCases cases = all_cases();
   if (arguments.command == "exports") return exports_command(cases);
   const Invocation invocation{load_lab(top_folder(), cases.lab), cases, to_options(arguments),
                               arguments.exercise};

@@ -42,7 +42,7 @@ int profile_command(const Invocation& invocation) {
   const Program program = build_program(invocation.lab, exercise, invocation.options);
   Options options = invocation.options;
   options.backend = {};
-  const Step step = step_to_profile(invocation.cases.exercises.at(exercise.name), options);
+  const Step step = step_to_profile(invocation.cases.of(exercise), options);
 
   Worker worker(program, {.seconds_per_call = 10 * options.seconds_per_call, .trace = true});
   const StepResult result = run_step(worker, step, options);

@@ -19,7 +19,7 @@ void check_input(const Invocation& invocation) {
   if (input.empty()) return;
   if (!fs::is_regular_file(input)) throw InputError("INPUT is not a file: " + input.string());
   for (const Exercise* exercise : invocation.chosen()) {
-    const std::vector<Case>& cases = invocation.cases.exercises.at(exercise->name);
+    const std::vector<Case>& cases = invocation.cases.of(*exercise);
     if (std::none_of(cases.begin(), cases.end(), [](const Case& of) { return of.takes_input; })) {
       fmt::print("{} takes no INPUT, and is checked on its own data.\n", exercise->name);
     }
@@ -59,8 +59,7 @@ int run_command(const Invocation& invocation) {
   examinations.reserve(chosen.size());
   for (const Exercise* exercise : chosen) {
     progress.emplace_back(invocation.lab, *exercise, options);
-    examinations.emplace_back(invocation.lab, *exercise,
-                              invocation.cases.exercises.at(exercise->name), options);
+    examinations.emplace_back(invocation.lab, *exercise, invocation.cases.of(*exercise), options);
   }
   // Last first: the later exercises take longest to compile.
   for_each_in_parallel(chosen.size(),

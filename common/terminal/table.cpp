@@ -39,10 +39,13 @@ std::string speed_row(const std::string& name, const Timing& timing, double mill
 
 std::string timing_rows(const std::string& exercise, const Timing& timing) {
   std::string text = speed_row(exercise + " " + timing.label, timing, timing.milliseconds);
-  text += fmt::format("{:>7.1f}%{:>9.1f}x{:>8.2f}{:>9.2f}{:>10.2f}x\n", 100 * timing.spread,
+  text += fmt::format("{:>7.1f}%{:>9.1f}x{:>8.2f}{:>9.2f}{:>10.2f}x", 100 * timing.spread,
                       timing.openmp_milliseconds / timing.milliseconds, timing.upload_milliseconds,
                       timing.download_milliseconds,
                       timing.openmp_milliseconds / timing.trip_milliseconds());
+  if (timing.operations > 0)
+    text += fmt::format("   {:.0f} GFLOP/s", timing.gigaflops(timing.milliseconds));
+  text += "\n";
   for (const PeerTiming& peer : timing.peers) {
     text += fmt::format("{}   {} is {:.3f}x as fast\n",
                         speed_row("  " + peer.name, timing, peer.milliseconds), exercise,

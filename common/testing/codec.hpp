@@ -15,7 +15,7 @@ namespace warpbook::testing {
 
 // The lab's exercises. One serves all tests, so that each exercise starts once.
 inline Workbench& bench() {
-  static Workbench shared(lab_cases().lab);
+  static Workbench shared(all_cases().lab);
   return shared;
 }
 

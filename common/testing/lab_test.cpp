@@ -8,7 +8,7 @@ namespace warpbook {
 
 // With EX, a lab's own `make test` runs this test alone, on that exercise.
 TEST_CASE("every exercise is correct and safe, and shows its technique", "[exercises]") {
-  const LabCases cases = lab_cases();
+  const LabCases cases = all_cases();
   const Lab lab = load_lab(top_folder(), cases.lab);
   Options options = options_from_environment();
   options.seed = 1;
@@ -33,7 +33,7 @@ TEST_CASE("every exercise is correct and safe, and shows its technique", "[exerc
 
 // A lab's own `make test` leaves out what is tagged [project].
 TEST_CASE("every skeleton compiles without a warning, is not started, and scores 0", "[project]") {
-  const LabCases cases = lab_cases();
+  const LabCases cases = all_cases();
   const Lab lab = load_lab(top_folder(), cases.lab);
   Options options;
   for (const Exercise& exercise : lab.exercises) {

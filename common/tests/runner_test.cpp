@@ -150,6 +150,13 @@ TEST_CASE("links are followed through other exercises, and only backwards") {
   CHECK_THROWS_WITH(links_of("", lab, lab.exercise("5")), mentions("has no exercise '9_z'"));
 }
 
+TEST_CASE("a lab rests on those that it names, the latest first") {
+  CHECK(foundations_of(top_folder(), load_lab(top_folder(), "05-ans")).empty());
+  const Lab later{.name = "99-x", .title = "", .exercises = {}, .builds_on = {"06-pipeline"}};
+  CHECK(foundations_of(top_folder(), later) ==
+        std::vector<std::string>{"06-pipeline", "05-ans", "04-bitmap", "03-cnat", "02-reductions"});
+}
+
 TEST_CASE("steps run smallest first, each on the side that can take it") {
   using Sizes = std::vector<size_t>;
   Options options;
@@ -192,19 +199,22 @@ TEST_CASE("a faulty lab.toml is refused, with its line") {
                     mentions("lab.toml:5: points must be a number"));
   CHECK_THROWS_WITH(load_lab_text(start), mentions("lab.toml:2: points is missing"));
   CHECK_THROWS_WITH(load_lab_text(start + "points = 1\nuses = ['no']"), mentions("has no 'no'"));
+  CHECK_THROWS_WITH(load_lab_text("builds_on = ['01-gone']\n" + start + "points = 1"),
+                    mentions("lab.toml:1: '01-gone' is not the folder of an earlier lab"));
 }
 
 TEST_CASE("the table shows the speed, and ends with what to do next") {
   const Exercise first{"1_a", "First", 10, {}, {}};
   const Exercise second{"2_b", "Second", 10, {}, {}};
   Verdict passed{Status::kPassed, {true, true, true}, "", "", "", {}};
-  passed.timings = {{"", 1 << 20, 3e9, 1, 0.01, 50, 0.9, 20, 4, {{"peer", 1.25}}}};
+  passed.timings = {{"", 1 << 20, 3e9, 1, 0.01, 50, 0.9, 20, 4, {{"peer", 1.25}}, 7e9}};
   const Verdict unstarted{Status::kNotStarted, {}, "2_b.cu:7 still calls todo()", "", "", {}};
   const std::string text = format_results({{&first, passed}, {&second, unstarted}}, true, false);
   CHECK_THAT(
       text,
       mentions("2^20    1.000   3000     0.90    1.0%     50.0x   20.00     4.00      2.00x"));
-  CHECK_THAT(text, mentions("1_a is 1.250x as fast") && mentions("Next: open 2_b.cu"));
+  CHECK_THAT(text, mentions("7000 GFLOP/s") && mentions("1_a is 1.250x as fast") &&
+                       mentions("Next: open 2_b.cu"));
 }
 
 TEST_CASE("progress keeps the last verdict, and notices an edit") {

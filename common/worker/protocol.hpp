@@ -24,6 +24,7 @@ enum class Operation : uint32_t {
   kTimeCall,     // name, arguments -> times
   kTimeCopy,     // bytes, offset: a cudaMemcpyKind -> times
   kLoadPeer,     // arguments: a library's path
+  kFreeMemory,   // -> value: the free bytes on the GPU
   kFlushReport,  // warpsim only
   kProbe,        // warpsim only. bytes: on or off, address: the goal
 };

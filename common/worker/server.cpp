@@ -32,16 +32,30 @@ bool on_warpsim() {
   return find<void()>("warpsim_flush_report") != nullptr;
 }
 
-// Without this the pool hands its memory back at every wait, and scratch is slow to allocate.
-void keep_pool_warm() {
+cudaMemPool_t default_pool() {
   cudaMemPool_t pool = nullptr;
-  uint64_t keep = UINT64_MAX;
   CUDA_CHECK(cudaDeviceGetDefaultMemPool(&pool, 0));
-  CUDA_CHECK(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep));
+  return pool;
 }
 
-void set_value(protocol::Reply& reply, const void* pointer) {
-  std::memcpy(reply.value.data(), &pointer, sizeof pointer);
+// Without this the pool hands its memory back at every wait, and scratch is slow to allocate.
+void keep_pool_warm() {
+  uint64_t keep = UINT64_MAX;
+  CUDA_CHECK(cudaMemPoolSetAttribute(default_pool(), cudaMemPoolAttrReleaseThreshold, &keep));
+}
+
+size_t free_memory() {
+  CUDA_CHECK(cudaDeviceSynchronize());
+  CUDA_CHECK(cudaMemPoolTrimTo(default_pool(), 0));
+  size_t free = 0;
+  size_t total = 0;
+  CUDA_CHECK(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
+template <typename T>
+void set_value(protocol::Reply& reply, T value) {
+  std::memcpy(reply.value.data(), &value, sizeof value);
 }
 
 Export* find_export(const protocol::Request& request) {
@@ -62,7 +76,7 @@ void Server::handle(const protocol::Request& request, protocol::Reply& reply) {
   void* const address = reinterpret_cast<void*>(request.address);
   switch (request.operation) {
     case Operation::kGetStream:
-      return set_value(reply, stream_);
+      return set_value<cudaStream_t>(reply, stream_);
     case Operation::kAllocate:
       return set_value(reply, allocate(request));
     case Operation::kReleaseAll:
@@ -91,6 +105,8 @@ void Server::handle(const protocol::Request& request, protocol::Reply& reply) {
         return;
       }
       throw std::runtime_error(dlerror());
+    case Operation::kFreeMemory:
+      return set_value(reply, free_memory());
     case Operation::kFlushReport:
       WARPSIM_CALL(warpsim_flush_report);
       return;

@@ -215,6 +215,15 @@ TEST_CASE("A slip in the settings is refused, with its line") {
   CHECK_THROWS_WITH(settings_from("seed = "), mentions("course.toml:1:"));
 }
 
+TEST_CASE("A time at half the reference's size counts twice") {
+  const auto timed = [](double n) {
+    Verdict verdict{Status::kPassed, {true, true, true}, "", "", "", {}};
+    verdict.timings.push_back({.label = "", .n = n, .milliseconds = 1, .peers = {}});
+    return verdict;
+  };
+  CHECK(grade_exercise("1_a", 10, {timed(512), timed(1024)}, {}).speed->ratio() == 0.5);
+}
+
 TEST_CASE("The GPU times each correct file once, and speed counts only where it is turned on") {
   const std::vector<Submission> submissions = {
       submission({"Ann"}, "2", "wrong"), submission({"Bo"}, "10", "wrong"),

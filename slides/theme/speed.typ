@@ -6,11 +6,13 @@
 
 #let results = json(sys.inputs.at("results", default: "/docs/figures/results.json"))
 
-// An exercise's timings, at every size, whose label holds each of the words in `label`.
+// An exercise's timings, at every size, whose label holds each of the words in `label`. They are
+// those of the tuned solution, if it has one.
 #let timings(lab, exercise, label: "") = {
   let found = results.timings.filter(it => (
     it.lab == lab
       and it.exercise == exercise
+      and it.at("version", default: "") != "plain"
       and label.split().all(word => word in it.label.split(regex("[ ,:]+")))
   ))
   assert(found != (), message: "make bench has not timed " + (lab, exercise, label).join(" "))

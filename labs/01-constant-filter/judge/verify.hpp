@@ -2,20 +2,82 @@
 // instead. That is possible because the tables are random, so no two entries are alike.
 #pragma once
 
-#include <vector>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "baseline.hpp"
+#include "exercise/compare.hpp"
+#include "filter.hpp"
 
 namespace filters {
 
 using Floats = std::vector<float>;
 
-/// Throws warpbook::Failure unless `actual` is exactly y filtered with k.
-/// `earlier_k`, if given, is the table of the call before.
-void expect_filtered(const Floats& actual, const Floats& y, const Floats& k,
-                     const Floats& earlier_k = {});
+inline constexpr const char* kStale = "the table is left over from an earlier call";
+inline constexpr const char* kShortUpload =
+    "did only a quarter of the table arrive? A copy counts bytes";
 
-/// Throws warpbook::Failure unless `actual` is the FIR filter of x, to within what the order of the
-/// additions can explain. `earlier_taps`, if given, are those of the call before.
-void expect_fir(const Floats& actual, const Floats& x, const Floats& taps,
-                const Floats& earlier_taps = {});
+inline std::string guess_filter_cause(size_t i, float actual, float before, const Floats& k,
+                                      const Floats& earlier_k) {
+  const size_t phase = i % kPeriod;
+  if (actual == before) return "";
+  if (!earlier_k.empty() && actual == before - earlier_k[phase]) return kStale;
+  if (actual == before + k[phase]) return "the table was added";
+  if (actual == before - k[phase] - k[phase]) return "it was filtered twice";
+  const auto used = std::find_if(k.begin(), k.end(), [&](float v) { return actual == before - v; });
+  if (used == k.end()) return "";
+  return fmt::format("k[{}] was subtracted in place of k[{}]", used - k.begin(), phase);
+}
+
+// In any order, a sum of kTaps products is off by at most kTaps half-epsilons of the sum of their
+// magnitudes. The baseline may be as far off in the other direction. Products that underflow lose
+// up to one denormal each.
+inline double fir_tolerance(const float* window, const Floats& taps) {
+  using Limits = std::numeric_limits<float>;
+  double magnitude = 0;
+  for (unsigned t = 0; t < kTaps; ++t) magnitude += std::abs(double{taps[t]} * window[t]);
+  return (kTaps + 1) * (magnitude * Limits::epsilon() + Limits::denorm_min());
+}
+
+// `left` counts the outputs from this one to the last.
+inline std::string guess_fir_cause(float actual, const float* window, size_t left,
+                                   const Floats& taps, const Floats& earlier_taps) {
+  const auto comes_from = [&](const Floats& weights, size_t terms) {
+    double sum = 0;
+    for (size_t t = 0; t < terms; ++t) sum += double{weights[t]} * window[t];
+    return warpbook::is_close(actual, sum, fir_tolerance(window, weights));
+  };
+  if (actual == 0) return "were the taps copied to the array that the kernel reads?";
+  if (!earlier_taps.empty() && comes_from(earlier_taps, kTaps)) return kStale;
+  if (comes_from(Floats(taps.rbegin(), taps.rend()), kTaps)) return "the taps are reversed";
+  if (left < kTaps && comes_from(taps, left)) return "x does not end at n, but at n + kTaps - 1";
+  if (comes_from(taps, kTaps / sizeof(float))) return kShortUpload;
+  if (comes_from(taps, kTaps - 1)) return "the last tap is missing";
+  return "";
+}
+
+// `earlier_k`, if given, is the table of the call before.
+inline void expect_filtered(const Floats& actual, const Floats& y, const Floats& k,
+                            const Floats& earlier_k = {}) {
+  Floats expected = y;
+  baseline::filter(expected, k);
+  const auto is_right = [&](size_t i) { return actual[i] == expected[i]; };
+  const auto detail = [&](size_t i) {
+    const std::string cause = guess_filter_cause(i, actual[i], y[i], k, earlier_k);
+    return fmt::format("is {}, expected {}{}{}", actual[i], expected[i], cause.empty() ? "" : ": ",
+                       cause);
+  };
+  // The usual pattern would point at the grid, which is innocent here.
+  const size_t quarter = kPeriod / sizeof(float);
+  if (actual.size() > quarter && is_right(quarter - 1) && !is_right(quarter) &&
+      actual[quarter] == y[quarter]) {
+    throw warpbook::Failure(
+        fmt::format("y[{}] is the first value left unfiltered: {}", quarter, kShortUpload));
+  }
+  warpbook::expect_each("y", actual, is_right, detail, &y);
+}
 
 }  // namespace filters

@@ -1,29 +1,162 @@
-#include "cases.hpp"
+// The cases of lab 2.
+#include "baseline.hpp"
+#include "exercise/exercise.hpp"
+#include "reductions.hpp"
+#include "sums.hpp"
 
-namespace reductions {
+namespace {
 
-std::vector<float> real_values(warpbook::Random& random, size_t n) {
-  return random.generate(n, [](uint64_t bits) {
-    const auto magnitude = static_cast<float>(0.5 + warpbook::unit_interval(bits) / 2);
-    return bits % 2 == 0 ? magnitude : -magnitude;
-  });
+using namespace reductions;
+using namespace warpbook;
+using Output = std::span<float>;
+using Input = baseline::Floats;
+
+constexpr size_t kFullSize = size_t{1} << 28;
+constexpr size_t kTechniqueSize = 70001;
+const UsualSizes usual(kTechniqueSize, kFullSize);
+
+// More elements than a grid of any usual size has threads on warpsim, so that its loops go round,
+// and more blocks than a reduction's last block has threads.
+constexpr size_t kManyRounds = 300007;
+
+const Dimension n("n");
+const auto out = output<float>("out", n);
+const auto x = input<float>("x", n);
+const auto y = input<float>("y", n);
+
+// An element that is handled twice goes unseen unless the output is also an input.
+Variant in_place(const Argument& source) {
+  return {"in-place", {1, 33, 1025, kTechniqueSize}, {out.same_as(source)}};
 }
 
-std::vector<float> whole_values(warpbook::Random& random, size_t n) {
-  return random.generate(n, [](uint64_t bits) {
-    const int pick = static_cast<int>(bits % 6);
-    return static_cast<float>(pick < 3 ? pick - 3 : pick - 2);
-  });
+EXERCISE("1_vector", vector_add)
+    .arguments(out, x, y, n, kStream)
+    .baseline([](Output sum, Input a, Input b) { baseline::combine(sum, 1, a, 1, b); })
+    .label("add")
+    .technique_size(kManyRounds)
+    .also(in_place(x));
+
+EXERCISE("1_vector", vector_subtract)
+    .arguments(out, x, y, n, kStream)
+    .baseline([](Output rest, Input a, Input b) { baseline::combine(rest, 1, a, -1, b); })
+    .untimed()
+    .also(in_place(y));
+
+auto scaling(const auto& factor, auto on_cpu) {
+  return arguments(out, x, factor, n, kStream).baseline(on_cpu).untimed().also(in_place(x));
 }
 
-}  // namespace reductions
+EXERCISE("1_vector", vector_scale).like(scaling(scalar<float>("factor"), baseline::scale));
+EXERCISE("1_vector", vector_scale_indirect)
+    .like(scaling(input<float>("factor"),
+                  [](Output scaled, Input a, Input by) { baseline::scale(scaled, a, by[0]); }));
 
-warpbook::LabCases warpbook::lab_cases() {
-  return {.lab = "02-reductions",
-          .exercises = {{"1_vector", reductions::vector_cases()},
-                        {"2_padded", reductions::padded_cases()},
-                        {"3_tree", reductions::tree_cases()},
-                        {"4_warp", reductions::warp_cases()},
-                        {"5_thrust", reductions::thrust_cases()},
-                        {"6_fast", reductions::fast_cases()}}};
+// Exercise 2 works on memory that the student's code allocates, so it cannot be stated.
+float* create_padded(Device& device, const Floats& values, size_t pad) {
+  float* const v = device.call(FUNCTION(padded_create), values.size(), pad, device.stream());
+  if (v == nullptr) throw Failure("padded_create returned a null pointer");
+  Floats before;
+  Floats after;
+  try {
+    device.write(v, values);
+    before = device.read(Remote<float>{v - pad, pad});
+    after = device.read(Remote<float>{v + values.size(), pad});
+  } catch (const Failure&) {
+    throw Failure(
+        "v[-pad] to v[n + pad - 1] are not all inside the allocation\n"
+        "padded_create must allocate n + 2 * pad floats, and return a pointer to the first value, "
+        "after the padding.");
+  }
+  in_context({.after = "Clear both pads. cudaMemsetAsync counts bytes, not floats."}, [&] {
+    expect_equal("the padding before v", before, Floats(pad));
+    expect_equal("the padding after v", after, Floats(pad));
+  });
+  return v;
+}
+
+template <int kRadius, size_t kPad>
+void check_window(Trial& trial) {
+  const Floats values = trial.floats();
+  const size_t size = trial.n;
+  Floats padded(size + 2 * kRadius);
+  std::copy(values.begin(), values.end(), padded.begin() + kRadius);
+  Floats expected(size);
+  const auto on_cpu = [&] { baseline::window_sum(expected, padded, kRadius); };
+  on_cpu();
+
+  Device& device = trial.device;
+  float* const v = create_padded(device, values, kPad);
+  const auto sums = device.output<float>("out", size);
+  device.call(FUNCTION(padded_window_sum), sums, v, size, kRadius, device.stream());
+
+  // Room for any order of summation, and for a running sum that slides along a tile.
+  float largest = 0;
+  for (const float value : values) largest = std::max(largest, std::abs(value));
+  const double tolerance = 0x1p-16 * (2 * kRadius + 1) * largest;
+  expect_close("out", device.read(sums), expected, [&](size_t) { return tolerance; });
+  trial.time({.reads = 4 * size, .writes = 4 * size, .baseline = on_cpu},
+             FUNCTION(padded_window_sum), sums, v, size, kRadius, device.stream());
+  device.call(FUNCTION(padded_destroy), v, kPad, device.stream());
+}
+
+void probe_window(Trial& trial) {
+  Device& device = trial.device;
+  const auto sums = device.output<float>("out", trial.n);
+  const auto padded = device.output<float>("v", trial.n + 128);
+  trial.probe(sums, FUNCTION(padded_window_sum), sums, padded.pointer + 64, trial.n, 1,
+              device.stream());
+}
+
+// A file gives both x and y.
+Floats terms(Trial& trial, size_t count) {
+  if (!trial.input.empty()) return trial.floats();
+  return (count > kLargestRealSize ? whole_values : real_values)(trial.random, count);
+}
+
+auto dot(const auto& result) {
+  return arguments(result, x.from(terms), y.from(terms), n, kStream)
+      .baseline([](Output sum, Input a, Input b) { sum[0] = baseline::dot(a, b); })
+      .check([=](Run& run) {
+        expect_sum(run.before(x), run.before(y), run.actual(result)[0], run.trial());
+      })
+      .sizes({kLargestRealSize, kManyRounds});
+}
+
+const auto on_device = output<float>("result");
+const auto norm = returned<float>("norm");
+
+EXERCISE("3_tree", dot_tree).like(dot(on_device));
+EXERCISE("4_warp", dot_warp).like(dot(on_device));
+EXERCISE("5_thrust", dot_thrust).like(dot(returned<float>("result"))).sizes({kLargestRealSize});
+
+EXERCISE("5_thrust", norm_thrust)
+    .arguments(norm, x.from(terms), n, kStream)
+    .baseline([](Output root, Input a) { root[0] = std::sqrt(baseline::dot(a, a)); })
+    .check([](Run& run) { expect_norm(run.before(x), run.actual(norm)[0]); })
+    .untimed();
+
+// Only a GPU can fail this. warpsim runs blocks in one order, so there a budget stands in for it.
+void check_repeatable(Run& run) {
+  const auto real = [](Trial& trial, size_t count) { return real_values(trial.random, count); };
+  run.call_again({x.from(real), y.from(real)});
+  run.expect_repeatable("The order of the additions must not depend on which block is first.");
+}
+
+EXERCISE("6_fast", dot_fast)
+    .like(dot(on_device))
+    .peer("cublas", "cublasSdot", "dot_cublas")
+    .peer("cub", "CUB TransformReduce", "dot_cub")
+    .also({"repeatable", {kTechniqueSize}, {}, check_repeatable, /*full_size=*/1 << 22});
+
+}  // namespace
+
+LabCases warpbook::lab_cases() {
+  const std::vector<size_t> sizes{0,  1,  2,   3,   7,   31,   32,   33,  64,
+                                  65, 96, 255, 256, 257, 1023, 1025, 4099};
+  return {.exercises = {{"2_padded",
+                         {{"narrow", check_window<3, 3>, sizes, kTechniqueSize, kFullSize,
+                           /*takes_input=*/true},
+                          {"wide", check_window<64, 301>, {1, 65, 1025}},
+                          {"single", check_window<0, 1>, {5, kManyRounds}},
+                          index_probe(probe_window)}}}};
 }

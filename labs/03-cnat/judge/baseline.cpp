@@ -1,11 +1,7 @@
 #include "baseline.hpp"
 
-#include <algorithm>
 #include <array>
-#include <bit>
-#include <cmath>
 
-#include "cnat.hpp"
 #include "data/vectorize.hpp"
 
 namespace cnat::baseline {
@@ -35,36 +31,11 @@ inline Words philox(uint64_t seed, uint64_t subsequence) {
   return c;
 }
 
-inline float decode_one(uint8_t code) {
-  const uint32_t e = code & kLargestExponent;
-  const uint32_t magnitude = e == 0 ? 0 : (e + kExponentOffset) << kMantissaBits;
-  return std::bit_cast<float>((code & kSignBit) << 24 | magnitude);
-}
-
-inline uint8_t encode_one(float x, bool up) {
-  const auto bits = std::bit_cast<uint32_t>(x);
-  const int exponent = bits >> kMantissaBits & 0xFF;
-  const int e = std::min(std::max(exponent + up - kExponentOffset, 0), int{kLargestExponent});
-  return bits << 1 == 0 ? 0 : (bits >> 24 & kSignBit) | e;
-}
-
 }  // namespace
-
-float value_of(uint8_t code) {
-  return decode_one(code);
-}
-
-uint8_t code_of(float x, bool up) {
-  return encode_one(x, up);
-}
-
-bool saturates(float x) {
-  return std::isnan(x) || std::abs(x) >= value_of(kLargestExponent);
-}
 
 VECTORIZED void decode(std::span<float> out, std::span<const uint8_t> codes) {
 #pragma omp parallel for simd if (parallel : out.size() >= kWorthThreads)
-  for (size_t i = 0; i < out.size(); ++i) out[i] = decode_one(codes[i]);
+  for (size_t i = 0; i < out.size(); ++i) out[i] = value_of(codes[i]);
 }
 
 VECTORIZED void encode(std::span<uint8_t> codes, std::span<const float> x,
@@ -77,7 +48,7 @@ VECTORIZED void encode(std::span<uint8_t> codes, std::span<const float> x,
   const size_t n = x.size();
 #pragma omp parallel for simd if (parallel : n >= kWorthThreads)
   for (size_t i = 0; i < n; ++i) {
-    results[i] = encode_one(values[i], bytes[i] < top_of_mantissa(values[i]));
+    results[i] = code_of(values[i], bytes[i] < top_of_mantissa(values[i]));
   }
 }
 
@@ -100,7 +71,7 @@ VECTORIZED void encode(std::span<uint8_t> codes, std::span<const float> x, uint6
 #pragma omp simd
     for (size_t i = 0; i < count; ++i) {
       const bool up = mantissa_of(values[i]) + (random[i] & kMantissaMask) > kMantissaMask;
-      results[i] = encode_one(values[i], up);
+      results[i] = code_of(values[i], up);
     }
   }
 }

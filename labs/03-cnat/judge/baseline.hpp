@@ -1,7 +1,9 @@
 // Natural compression on the CPU: what the exercises are checked against and timed beside.
 #pragma once
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <span>
 
@@ -20,13 +22,24 @@ inline uint32_t top_of_mantissa(float x) {
 }
 
 /// The value of one code.
-float value_of(uint8_t code);
+inline float value_of(uint8_t code) {
+  const uint32_t e = code & kLargestExponent;
+  const uint32_t magnitude = e == 0 ? 0 : (e + kExponentOffset) << kMantissaBits;
+  return std::bit_cast<float>((code & kSignBit) << 24 | magnitude);
+}
 
 /// The code of x when it is rounded away from zero (`up`) or towards it.
-uint8_t code_of(float x, bool up);
+inline uint8_t code_of(float x, bool up) {
+  const auto bits = std::bit_cast<uint32_t>(x);
+  const int exponent = bits >> kMantissaBits & 0xFF;
+  const int e = std::min(std::max(exponent + up - kExponentOffset, 0), int{kLargestExponent});
+  return bits << 1 == 0 ? 0 : (bits >> 24 & kSignBit) | e;
+}
 
 /// Whether x is an infinity, a NaN, or at least 2^17 in magnitude.
-bool saturates(float x);
+inline bool saturates(float x) {
+  return std::isnan(x) || std::abs(x) >= value_of(kLargestExponent);
+}
 
 /// The functions of cnat.hpp, on all cores. All spans of one call have the same size.
 void decode(std::span<float> out, std::span<const uint8_t> codes);

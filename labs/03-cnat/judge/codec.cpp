@@ -21,42 +21,20 @@ using namespace warpbook;
 // Files go through the device in pieces, so that its memory does not limit their size.
 constexpr size_t kPiece = size_t{1} << 22;
 
-// Joins what convert(piece, its number) gives for each piece of `whole`.
-template <typename Out, typename In, typename Convert>
-std::vector<Out> in_pieces(const std::vector<In>& whole, Convert convert) {
+// Joins what call(output, input, where the piece starts) writes for each piece of `whole`.
+template <typename Out, typename In>
+std::vector<Out> in_pieces(Device& device, const std::vector<In>& whole, const auto& call) {
   std::vector<Out> joined;
   joined.reserve(whole.size());
   for (size_t start = 0; start < whole.size(); start += kPiece) {
-    const size_t end = std::min(start + kPiece, whole.size());
-    const std::vector<Out> piece =
-        convert(std::vector<In>(whole.begin() + start, whole.begin() + end), start / kPiece);
-    joined.insert(joined.end(), piece.begin(), piece.end());
+    const std::vector<In> piece(&whole[start],
+                                whole.data() + std::min(start + kPiece, whole.size()));
+    const auto output = device.output<Out>("the output", piece.size());
+    call(output, device.input("the input", piece), start);
+    std::ranges::copy(device.read(output), std::back_inserter(joined));
+    device.release();
   }
   return joined;
-}
-
-std::vector<uint8_t> encode(Device& device, const std::vector<float>& values, uint64_t seed) {
-  return in_pieces<uint8_t>(values, [&](const std::vector<float>& piece, size_t number) {
-    const auto codes = device.output<uint8_t>("codes", piece.size());
-    device.call(FUNCTION(cnat_encode_fast), codes, device.input("x", piece), piece.size(),
-                random_bits(seed, number), device.stream());
-    std::vector<uint8_t> result = device.read(codes);
-    device.release();
-    expect_neighbours(result, piece);
-    return result;
-  });
-}
-
-std::vector<float> decode(Device& device, const std::vector<uint8_t>& codes) {
-  return in_pieces<float>(codes, [&](const std::vector<uint8_t>& piece, size_t /*number*/) {
-    const auto out = device.output<float>("out", piece.size());
-    device.call(FUNCTION(cnat_decode_fast), out, device.input("codes", piece), piece.size(),
-                device.stream());
-    std::vector<float> result = device.read(out);
-    device.release();
-    expect_decoded(result, piece);
-    return result;
-  });
 }
 
 std::string describe_entropy(const std::vector<uint8_t>& codes) {
@@ -89,19 +67,20 @@ std::string describe_loss(const std::vector<float>& values, const std::vector<ui
       squares == 0 ? 0 : std::sqrt(squared_errors / squares));
 }
 
-Archive read_archive(const fs::path& path) {
-  const Bytes file = read_bytes(path);
-  return naming_file(path, [&] { return parse_archive(file); });
-}
-
 }  // namespace
 
 Converted compress(Workbench& bench, const fs::path& input, const fs::path& /*output*/) {
   refuse_if_compressed(kFormat, input);
   const FloatArray array = read_floats(input);
   const uint64_t seed = bench.options().seed;
+  Device& device = bench.device("4_fast");
+  const auto encode = [&](Remote<uint8_t> codes, Remote<const float> x, size_t start) {
+    device.call(FUNCTION(cnat_encode_fast), codes, x, x.size, random_bits(seed, start / kPiece),
+                device.stream());
+  };
   const Archive archive{array.shape, array.fortran_order,
-                        encode(bench.device("4_fast"), array.values, seed)};
+                        in_pieces<uint8_t>(device, array.values, encode)};
+  expect_neighbours(archive.codes, array.values);
   Converted result{.bytes = serialize_archive(archive), .summary = {}};
   result.summary = describe_sizes(fs::file_size(input), result.bytes.size()) +
                    describe_entropy(archive.codes) + describe_loss(array.values, archive.codes) +
@@ -110,9 +89,15 @@ Converted compress(Workbench& bench, const fs::path& input, const fs::path& /*ou
 }
 
 Converted decompress(Workbench& bench, const fs::path& input, const fs::path& output) {
-  const Archive archive = read_archive(input);
-  const FloatArray array{decode(bench.device("4_fast"), archive.codes), archive.shape,
+  const Archive archive =
+      naming_file(input, [file = read_bytes(input)] { return parse_archive(file); });
+  Device& device = bench.device("4_fast");
+  const auto decode = [&](Remote<float> out, Remote<const uint8_t> codes, size_t /*start*/) {
+    device.call(FUNCTION(cnat_decode_fast), out, codes, codes.size, device.stream());
+  };
+  const FloatArray array{in_pieces<float>(device, archive.codes, decode), archive.shape,
                          archive.fortran_order};
+  expect_decoded(array.values, archive.codes);
   Converted result{.bytes = serialize_floats(array, output), .summary = {}};
   result.summary =
       describe_sizes(result.bytes.size(), fs::file_size(input)) + describe_entropy(archive.codes);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "data/random.hpp"
+#include "exercise/compare.hpp"
 #include "filter.hpp"
 #include "testing/catch.hpp"
 #include "verify.hpp"
@@ -49,16 +50,21 @@ TEST_CASE("the FIR tolerance admits another order, but no missing tap and no NaN
   warpbook::Random random(1);
   const Floats x = random.uniform(1000 + kTaps - 1, -1, 1);
   const Floats taps = random.uniform(kTaps, -1, 1);
-  const auto summed_down_from = [&](int last_tap) {
-    Floats out(1000);
-    for (size_t i = 0; i < out.size(); ++i) {
-      for (int t = last_tap; t >= 0; --t) out[i] = std::fma(taps[t], x[i + t], out[i]);
-    }
-    return out;
+  Floats expected(1000);
+  baseline::fir(expected, x, taps);
+  const auto summed_down_from = [&](int last_tap, size_t i) {
+    float sum = 0;
+    for (int t = last_tap; t >= 0; --t) sum = std::fma(taps[t], x[i + t], sum);
+    return sum;
   };
-  CHECK_NOTHROW(filters::expect_fir(summed_down_from(15), x, taps));
-  CHECK_THROWS_WITH(filters::expect_fir(summed_down_from(14), x, taps), mentions("last tap"));
-  CHECK_THROWS_WITH(filters::expect_fir({NAN}, x, taps), mentions("nan"));
+  const auto passes = [&](float actual, size_t i) {
+    return warpbook::is_close(actual, expected[i], filters::fir_tolerance(&x[i], taps));
+  };
+  for (size_t i = 0; i < expected.size(); ++i) REQUIRE(passes(summed_down_from(15, i), i));
+  CHECK_FALSE(passes(summed_down_from(14, 0), 0));
+  CHECK_THAT(filters::guess_fir_cause(summed_down_from(14, 0), x.data(), 1000, taps, {}),
+             mentions("last tap"));
+  CHECK_FALSE(passes(NAN, 0));
 }
 
 TEST_CASE("a wrong value is traced to what was subtracted") {

@@ -4,9 +4,10 @@
 #include <cuda/std/functional>
 
 #include "device/buffer.hpp"
-#include "peers.hpp"
+#include "reductions.hpp"
 #include "worker/export.hpp"
 
+decltype(dot_fast) dot_cub;
 WARPBOOK_EXPORT(dot_cub)
 
 namespace {

@@ -3,9 +3,10 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "peers.hpp"
+#include "reductions.hpp"
 #include "worker/export.hpp"
 
+decltype(dot_fast) dot_cublas;
 WARPBOOK_EXPORT(dot_cublas)
 
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <numeric>
 
-#include "cases.hpp"
+#include "sums.hpp"
 #include "testing/catch.hpp"
 
 namespace {

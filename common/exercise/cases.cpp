@@ -1,0 +1,36 @@
+#include "exercise/cases.hpp"
+
+#include <algorithm>
+
+#include "exercise/statement.hpp"
+
+namespace warpbook {
+
+// For a lab that states all of its exercises, and has no codec or plot.
+__attribute__((weak)) LabCases lab_cases() {
+  return {};
+}
+
+LabCases all_cases() {
+  LabCases all = lab_cases();
+  for (Statement statement : statements()) {
+    const auto is_sibling = [&](const Statement& other) {
+      return other.exercise == statement.exercise;
+    };
+    statement.has_siblings = std::ranges::count_if(statements(), is_sibling) > 1;
+    const std::vector<Case> derived = cases_of(statement);
+    std::vector<Case>& cases = all.exercises[statement.exercise];
+    cases.insert(cases.end(), derived.begin(), derived.end());
+    all.lab = statement.lab;
+  }
+  if (all.lab.empty()) throw InputError("the lab has neither an EXERCISE nor a lab_cases()");
+  return all;
+}
+
+const std::vector<Case>& LabCases::of(const Exercise& exercise) const {
+  if (const auto found = exercises.find(exercise.name); found != exercises.end())
+    return found->second;
+  throw InputError("lab.toml lists " + exercise.name + ", but the lab's judge has no case for it");
+}
+
+}  // namespace warpbook

@@ -1,0 +1,32 @@
+// The shapes at which a stated exercise runs. A trial's size n is the product of its dimensions.
+#pragma once
+
+#include <vector>
+
+#include "exercise/statement.hpp"
+
+namespace warpbook {
+
+size_t product(const Sizes& sizes);
+
+// Each size that one of the shapes has, once.
+std::vector<size_t> products(const std::vector<Sizes>& shapes);
+
+// Empty, tiny, and around a warp and the usual blocks, with those that the statement adds.
+std::vector<Sizes> edge_shapes(const Statement& statement);
+
+// A few shapes, none of them round, for the cases that make several calls at each.
+std::vector<Sizes> sample_shapes(const Statement& statement);
+
+Sizes technique_shape(const Statement& statement);
+Sizes full_shape(const Statement& statement);
+
+// Gives the first array that can grow 2^33 elements.
+Sizes probe_shape(const Statement& statement);
+
+// The shapes above whose size is n. If there is none, one of about that size.
+std::vector<Shape> shapes_of_size(const Statement& statement, size_t n);
+
+Shape with_names(const Statement& statement, const Sizes& sizes);
+
+}  // namespace warpbook
