@@ -5,9 +5,10 @@ include grader/module.mk
 include slides/module.mk
 include common/tests/module.mk
 include common/tests/setup/module.mk
+include common/tests/workflows/module.mk
 include common/lint/module.mk
 
-.PHONY: demo test skeletons handout dist always
+.PHONY: demo test skeletons new-lab handout dist always
 help::
 	@echo
 	@echo "make demo        run every reference solution, and grade a small example class"
@@ -21,6 +22,7 @@ help::
 	@echo "make lint        clang-format, clang-tidy and shellcheck"
 	@echo "make bench       on a GPU: time every solution, and write docs/figures.md"
 	@echo "make mistakes    mark the known mistakes (LAB= and EX= pick some)"
+	@echo "make new-lab     write a small lab that passes, called NAME="
 	@echo "make skeletons   cut the skeletons in labs/ from the solutions"
 
 demo: $(JUDGES)
@@ -36,6 +38,11 @@ test: $(TEST_LOGS)
 $(TEST_LOGS): %.log: % always
 	@EX= SOLUTION=1 BACKEND=$(or $(BACKEND),sim) $< >$@ 2>&1; status=$$?; echo "exit status $$status" >>$@; \
 	  echo "  tested $(notdir $<): $$([ $$status = 0 ] && echo ok || echo FAILED)"
+
+# WSL sets NAME in the environment, so only make's command line counts.
+new-lab: export NEW_LAB := $(if $(filter command,$(origin NAME)),$(value NAME))
+new-lab:
+	@common/make/new-lab "$$NEW_LAB"
 
 skeletons:
 	@common/make/update-skeletons

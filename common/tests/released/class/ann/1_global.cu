@@ -1,0 +1,22 @@
+// Exercise 1: a first kernel. y[i] -= k[i % kPeriod], with one thread for each value of y.
+
+#include "device/check.hpp"
+#include "device/launch.hpp"
+#include "device/todo.hpp"
+#include "filter.hpp"
+
+inline constexpr unsigned kThreads = 256;  // in a block
+
+__global__ void subtract_table(float* y, size_t n, const float* k) {
+  // The built-in variables have 32 bits, so widen one before multiplying.
+  const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  y[i] -= k[i % kPeriod];
+}
+
+void filter_global(float* y, size_t n, const float* k, cudaStream_t stream) {
+  if (n == 0) return;  // A launch of no blocks is an error.
+
+  const size_t blocks = warpbook::ceil_div(n, kThreads);
+  subtract_table<<<blocks, kThreads, 0, stream>>>(y, n, k);
+  CUDA_CHECK(cudaGetLastError());  // A launch returns nothing, so ask whether it was refused.
+}

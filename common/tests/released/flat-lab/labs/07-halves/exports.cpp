@@ -1,0 +1,4 @@
+#include "halves.hpp"
+#include "worker/export.hpp"
+
+WARPBOOK_EXPORT(halve)
