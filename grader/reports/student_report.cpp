@@ -76,7 +76,7 @@ Json test_json(const ExerciseGrade& exercise) {
   test["status"] = passed ? "passed" : "failed";
   test["output"] = exercise_text(exercise);
   test["output_format"] = "text";
-  const nlohmann::json judged = verdict;
+  const Json judged = nlohmann::json(verdict);
   test["extra_data"] = {{"status", judged.at("status")}, {"parts", judged.at("parts")}};
   return test;
 }
