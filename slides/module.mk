@@ -25,4 +25,4 @@ $(INSTRUCTOR_SLIDES): $(BUILD)/slides/instructor/%.pdf: slides/%.typ always | $(
 	$(call typeset,instructor)
 
 $(eval $(call test_program,slides,slides/tests/slides_test.cpp,$(RUNNER)))
-$(BUILD)/tests/slides: | $(call needs,slides) $(WARPSIM_COMMAND)
+$(BUILD)/tests/slides: | $(call wants,slides) $(WARPSIM_COMMAND)

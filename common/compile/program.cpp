@@ -15,7 +15,7 @@ std::vector<std::string> link_command(const std::vector<fs::path>& ours) {
   words.emplace_back("-Wl,--no-as-needed");  // a case may call a library that the exercise does not
   words.insert(words.end(), ours.begin(), ours.end());
   const std::string& libraries = toolkit().libraries;
-  words.insert(words.end(), {"-L" + libraries, "-Wl,-rpath," + libraries, "-Wl,--as-needed",
+  words.insert(words.end(), {"-L" + libraries, "-Xlinker", "-rpath=" + libraries, "-Wl,--as-needed",
                              "-lcudart", "-lcurand", "-ldl", "-pthread"});
   return words;
 }

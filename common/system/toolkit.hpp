@@ -25,8 +25,10 @@ inline Toolkit read_toolkit(const std::filesystem::path& build) {
   if (!facts.contains("CUDA_VERSION")) {
     throw std::runtime_error((build / "toolkit.mk").string() + " is missing. Run make again");
   }
-  return {facts["NVCC_PATH"], std::stoi(facts["CUDA_VERSION"]), facts["CUDA_INCLUDE"],
-          facts["CUDA_LIB"]};
+  // A toolkit that make installed is named from the top folder.
+  const std::filesystem::path top = build.parent_path();
+  return {top / facts["NVCC_PATH"], std::stoi(facts["CUDA_VERSION"]), top / facts["CUDA_INCLUDE"],
+          top / facts["CUDA_LIB"]};
 }
 
 }  // namespace warpbook

@@ -63,7 +63,8 @@ void write_compile_commands() {
       }
     }
     for (const fs::path& headers : {top / "build/deps/include", cuda, cuda / "cccl"}) {
-      words.insert(words.end(), {"-isystem", headers});
+      // Naming the system's own folder would break the C++ library's #include_next.
+      if (headers != "/usr/include") words.insert(words.end(), {"-isystem", headers});
     }
     words.insert(words.end(), {"-c", name});
     commands.push_back({{"directory", top}, {"file", name}, {"arguments", words}});

@@ -10,10 +10,9 @@ export PATH=$PWD:$PATH MAMBA_ROOT_PREFIX=/tmp/mamba
 apt-get update -qq
 DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
   ca-certificates g++ make >/dev/null
-micromamba create --yes --quiet --prefix /opt/cuda --override-channels --channel conda-forge \
-  "cuda-version=$(<cuda-version)" cuda-nvcc-impl cuda-cudart-dev cuda-cccl libcurand-dev
 
 tar --extract --file warpbook.tar.gz
+warpbook/common/make/install-nvcc /opt/cuda "$(<cuda-version)"
 # Two jobs, because a container may see many more cores than it has memory for.
 make -C warpbook install-autograder JOBS=2 NVCC=/opt/cuda/bin/nvcc PREFIX=/usr/local \
   LABS="$(xargs <labs)"

@@ -46,9 +46,17 @@ void require_success(const Ending& ending) {
   REQUIRE(ending.succeeded());
 }
 
+bool has_typst_or_skips() {
+  const char* look = "PATH=$PATH:build/deps/bin command -v typst";
+  const bool has_typst = run_process({{"bash", "-c", look}}).succeeded();
+  if (!has_typst) testing::skip("it needs Typst, or a conda client to install Typst");
+  return has_typst;
+}
+
 }  // namespace
 
 TEST_CASE("the student's edition needs no solutions, and the instructor's adds slides to it") {
+  if (!has_typst_or_skips()) return;
   const Checkout checkout;
   require_success(checkout.make({"student-slides"}));
   checkout.add("solutions");
@@ -65,6 +73,7 @@ TEST_CASE("the student's edition needs no solutions, and the instructor's adds s
 }
 
 TEST_CASE("a fault in a deck stops the build, and is named") {
+  if (!has_typst_or_skips()) return;
   const Checkout checkout;
   checkout.add("solutions");
   const std::string tree = "\"solutions/02-reductions/3_tree.cu\"";
@@ -95,6 +104,7 @@ TEST_CASE("a fault in a deck stops the build, and is named") {
 }
 
 TEST_CASE("a new deck is found by its file, and builds before its lab has been timed") {
+  if (!has_typst_or_skips()) return;
   const Checkout checkout;
   write_file(checkout.path("docs/figures/results.json"), R"({"timings": []})");
   checkout.write_deck("#slide[A][#speed-chart(\"02-reductions\", \"3_tree\")]\n#answer[B][Hidden]");
@@ -114,6 +124,7 @@ TEST_CASE("the introduction's programs do what its slides say", "[examples]") {
 }
 
 TEST_CASE("the models behind the worked examples agree with the labs") {
+  if (!has_typst_or_skips()) return;
   const Checkout checkout;
   checkout.write_deck("#include \"tests/models.typ\"");
   require_success(checkout.make({"build/slides/99-new.pdf"}));

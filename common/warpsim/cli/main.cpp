@@ -73,6 +73,11 @@ fs::path build_folder() {
   return fs::canonical("/proc/self/exe").parent_path().parent_path();
 }
 
+void prepend(const char* variable, const std::string& entry) {
+  const char* rest = std::getenv(variable);
+  setenv(variable, (rest == nullptr || *rest == '\0' ? entry : entry + ":" + rest).c_str(), 1);
+}
+
 void compile(const Options& options, const fs::path& executable) {
   const warpbook::Toolkit toolkit = warpbook::read_toolkit(build_folder());
   Words words{toolkit.nvcc, "-std=c++20", "--extended-lambda", "--expt-relaxed-constexpr",
@@ -80,17 +85,14 @@ void compile(const Options& options, const fs::path& executable) {
               // With DWARF 5, addr2line 2.40 gives templates and lambdas the wrong file.
               "-gencode=arch=compute_75,code=compute_75", "--no-compress", "-cudart=shared",
               "-lineinfo", "-Xcompiler=-gdwarf-4,-g1", fs::absolute(options.command[0]), "-o",
-              executable, "-L" + toolkit.libraries,
-              "-Xlinker=--as-needed,-rpath," + toolkit.libraries, "-lcurand"};
+              executable, "-Xlinker=--as-needed", "-lcurand"};
+  // As arguments, nvcc would split these paths at a comma or a space.
+  prepend("LIBRARY_PATH", toolkit.libraries);
+  prepend("LD_RUN_PATH", toolkit.libraries);
   for (const std::string& folder : options.include_folders) words.push_back("-I" + folder);
   for (const std::string& macro : options.macros) words.push_back("-D" + macro);
   words.insert(words.end(), options.nvcc_flags.begin(), options.nvcc_flags.end());
   if (run_to_end(words) != 0) throw std::runtime_error(options.command[0] + " does not compile");
-}
-
-void prepend(const char* variable, const std::string& entry) {
-  const char* rest = std::getenv(variable);
-  setenv(variable, (rest == nullptr || *rest == '\0' ? entry : entry + ":" + rest).c_str(), 1);
 }
 
 void load_library_into_children(const Options& options, const fs::path& report) {
