@@ -3,6 +3,9 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "course/lab.hpp"
 #include "marking/sandbox.hpp"
 #include "system/process.hpp"
@@ -115,6 +118,34 @@ TEST_CASE("Under bubblewrap there are no solutions, no network and nothing else 
   const std::string find_writable =
       "find / -maxdepth 5 -regex '/proc\\|/usr\\|/dev/pts' -prune -o -type d -writable -print";
   CHECK(run_confined(*sandbox, find_writable + " 2>&- | grep -cvx \"$PWD\"").output == "0\n");
+}
+
+TEST_CASE("Under bubblewrap only the GPU's pass sees the files of a driver, MIG and WSL 2") {
+  const std::optional<Sandbox> sandbox = sandbox_if_offered("bubblewrap");
+  if (!sandbox) return;
+  const std::vector<std::string> files{"/dev/nvidiactl",  "/dev/nvidia0",
+                                       "/dev/nvidia-uvm", "/dev/nvidia-caps/nvidia-cap12",
+                                       "/dev/dxg",        "/sys/module/nvidia/initstate"};
+  // An outer mount namespace, in which /dev/null stands in for each of them.
+  std::vector<std::string> machine{"bwrap", "--dev-bind", "/",       "/",
+                                   "--dev", "/dev",       "--tmpfs", "/sys"};
+  for (const fs::path file : files) {
+    machine.insert(machine.end(), {"--dir", file.parent_path(), "--dev-bind", "/dev/null", file});
+  }
+  const auto can_run = [&](Pass pass, const std::string& script) {
+    const TemporaryFolder work;
+    Command command{machine};
+    std::ranges::copy(sandbox->prefix(work.path(), pass), std::back_inserter(command.arguments));
+    command.arguments.insert(command.arguments.end(), {"bash", "-c", script});
+    return run_process(command).succeeded();
+  };
+  if (!can_run(Pass::kWarpsim, "true")) return testing::skip("namespaces cannot be nested here");
+  for (const std::string& file : files) {
+    CAPTURE(file);
+    const std::string use = file.starts_with("/dev") ? " && exec 3<>" + file : "";
+    CHECK(can_run(Pass::kGpu, "test -c " + file + use));
+    CHECK(can_run(Pass::kWarpsim, "test ! -e " + file));
+  }
 }
 
 }  // namespace warpbook::grader
