@@ -142,8 +142,7 @@ TEST_CASE("Under bubblewrap only the GPU's pass sees the files of a driver, MIG 
   if (!can_run(Pass::kWarpsim, "true")) return testing::skip("namespaces cannot be nested here");
   for (const std::string& file : files) {
     CAPTURE(file);
-    const std::string use = file.starts_with("/dev") ? " && exec 3<>" + file : "";
-    CHECK(can_run(Pass::kGpu, "test -c " + file + use));
+    CHECK(can_run(Pass::kGpu, (file.starts_with("/dev") ? "exec 3<>" : "test -e ") + file));
     CHECK(can_run(Pass::kWarpsim, "test ! -e " + file));
   }
 }
