@@ -65,6 +65,7 @@ struct SharedPointer {
 // Called by a whole warp: the first half of exercise 4's row. Lanes whose state is above `highest`
 // append its low word at `cursor`, in lane order. Returns what is left of the state.
 // It is PTX so that one comparison serves the ballot, the store and the shift. nvcc would make two.
+// `emitters` is written early, which is safe: in PTX every operand has a register of its own.
 __device__ inline uint32_t emit_if_above(uint32_t state, uint32_t highest,
                                          SharedPointer<uint16_t>& cursor) {
   const uint32_t lower_lanes = (1u << lane_index()) - 1;
@@ -80,7 +81,7 @@ __device__ inline uint32_t emit_if_above(uint32_t state, uint32_t highest,
       "  @emits st.shared.u16 [at], %2;\n"
       "  selp.b32 at, 16, 0, emits;\n"
       "  shr.u32 %1, %2, at; }"
-      : "=&r"(emitters), "=r"(rest)
+      : "=r"(emitters), "=r"(rest)
       : "r"(state), "r"(highest), "r"(lower_lanes), "r"(cursor.address)
       : "memory");
   cursor += __popc(emitters);
