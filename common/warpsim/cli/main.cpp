@@ -79,13 +79,21 @@ void prepend(const char* variable, const std::string& entry) {
 }
 
 void compile(const Options& options, const fs::path& executable) {
+  // nvcc passes the name through a shell. A relative name leaves out the signs in the folders
+  // above.
+  const std::string& name = options.command[0];
+  const std::string source = name.starts_with('-') ? "./" + name : name;
+  if (const size_t sign = source.find_first_of("$`\"\\"); sign != std::string::npos) {
+    throw std::runtime_error(
+        fmt::format("the path {} holds the sign {}, which nvcc cannot handle", name, source[sign]));
+  }
   const warpbook::Toolkit toolkit = warpbook::read_toolkit(build_folder());
   Words words{toolkit.nvcc, "-std=c++20", "--extended-lambda", "--expt-relaxed-constexpr",
               // warpsim runs the PTX text, and names source lines on the device and on the host.
               // With DWARF 5, addr2line 2.40 gives templates and lambdas the wrong file.
               "-gencode=arch=compute_75,code=compute_75", "--no-compress", "-cudart=shared",
-              "-lineinfo", "-Xcompiler=-gdwarf-4,-g1", fs::absolute(options.command[0]), "-o",
-              executable, "-Xlinker=--as-needed", "-lcurand"};
+              "-lineinfo", "-Xcompiler=-gdwarf-4,-g1", source, "-o", executable,
+              "-Xlinker=--as-needed", "-lcurand"};
   // As arguments, nvcc would split these paths at a comma or a space.
   prepend("LIBRARY_PATH", toolkit.libraries);
   prepend("LD_RUN_PATH", toolkit.libraries);

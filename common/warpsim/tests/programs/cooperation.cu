@@ -193,7 +193,7 @@ int main() {
   const Managed<int> values(kAll);
   int* pointer = values;
   void* arguments[] = {&pointer};
-  cudaLaunchCooperativeKernel(use_groups, kBlocks, kThreads, arguments);
+  cudaLaunchCooperativeKernel(reinterpret_cast<void*>(use_groups), kBlocks, kThreads, arguments);
   for (int i = 0; i < kAll; ++i) EXPECT(values[i] == kAll - 1 + i);
   std::puts("ok");
 }
