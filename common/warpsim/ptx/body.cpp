@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -38,7 +39,10 @@ Operand numbered(Operand::Kind kind, size_t index) {
 class BodyParser {
  public:
   BodyParser(const Function& function, LocationTable& locations)
-      : lexer_(function.body), locations_(locations), location_(locations.unknown()) {
+      : lexer_(function.body),
+        locations_(locations),
+        location_(locations.unknown()),
+        marks_widened_loads_(function.marks_widened_loads) {
     for (const auto* list : {&function.parameters, &function.results}) {
       for (const Parameter& parameter : *list) {
         if (parameter.is_register) throw ParseError("a .reg parameter of " + function.name);
@@ -165,7 +169,10 @@ class BodyParser {
     const std::string_view text = lexer_.since(start.peek());
     statement.text = text.substr(0, text.find(';'));
     statement.location = location_;
-    statement.is_widened = std::exchange(next_is_widened_, false);
+    const bool loads_four =
+        statement.opcode == "ld" && std::ranges::count(statement.modifiers, "v4") > 0;
+    statement.is_widened =
+        std::exchange(next_is_widened_, false) || (loads_four && !marks_widened_loads_);
     body_.statements.push_back(std::move(statement));
     statement_scopes_.push_back(scope_);
   }
@@ -235,6 +242,7 @@ class BodyParser {
   Lexer lexer_;
   LocationTable& locations_;
   const SourceLocation* location_;
+  bool marks_widened_loads_;
   std::map<Position, const SourceLocation*> latest_;
   std::vector<NameScope> scopes_{1};
   size_t scope_ = 0;

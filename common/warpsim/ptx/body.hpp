@@ -40,7 +40,7 @@ struct Statement {
   std::optional<Operand> guard;
   std::vector<Operand> operands;
   const SourceLocation* location = nullptr;
-  bool is_widened = false;  // A load that nvcc has made wider than the source asked for.
+  bool is_widened = false;  // A load that nvcc may have made wider than the source asked for.
 };
 
 struct Body {

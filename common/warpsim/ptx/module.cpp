@@ -1,5 +1,6 @@
 #include "warpsim/ptx/module.hpp"
 
+#include <charconv>
 #include <utility>
 
 #include "warpsim/bits.hpp"
@@ -68,7 +69,10 @@ class ModuleParser {
 
   void parse() {
     while (!lexer_.at_end()) {
-      if (lexer_.accept(".version") || lexer_.accept(".target")) {
+      if (lexer_.accept(".version")) {
+        const std::string_view text = lexer_.next();
+        std::from_chars(text.data(), text.data() + text.size(), version_);
+      } else if (lexer_.accept(".target")) {
         do {
           lexer_.next();
         } while (lexer_.accept(","));
@@ -108,6 +112,7 @@ class ModuleParser {
 
   // A definition takes the place of its forward declaration.
   void add(Function function) {
+    function.marks_widened_loads = version_ >= 8.4;
     const auto [entry, is_new] = function_indices_.emplace(function.name, module_.functions.size());
     if (is_new) {
       module_.functions.push_back(std::move(function));
@@ -118,6 +123,7 @@ class ModuleParser {
 
   Module& module_;
   Lexer lexer_;
+  double version_ = 0;
   std::map<std::string, size_t> function_indices_;
 };
 

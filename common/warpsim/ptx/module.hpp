@@ -66,6 +66,9 @@ struct Function {
   size_t parameter_bytes = 0;
   uint32_t max_threads = 0;  // From __launch_bounds__, or 0.
   std::string_view body;     // Between the braces. Empty for a function defined elsewhere.
+
+  // nvcc marks the loads that it has widened only from CUDA 12.4 on, whose PTX is version 8.4.
+  bool marks_widened_loads = true;
 };
 
 struct Module {

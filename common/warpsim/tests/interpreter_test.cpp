@@ -188,3 +188,14 @@ TEST_CASE("a store reaches exactly the words in bounds, whether or not its lanes
     CHECK(trial.accesses.at(0).run_bytes == (stride == 1 || count == 1 ? 4U * count : 0));
   }
 }
+TEST_CASE("a load of four may be a widened one, where nvcc is too old to mark those") {
+  const auto is_widened = [](const std::string& version) {
+    const ptx::Module module = ptx::parse_module(".version " + version + R"(
+        .entry k() { .reg .f32 %f<4>; ld.shared.v4.f32 {%f0, %f1, %f2, %f3}, [0]; })");
+    ptx::LocationTable locations(module.files);
+    return ptx::parse_body(module.functions.at(0), locations).statements.at(0).is_widened;
+  };
+  CHECK(is_widened("8.0"));
+  CHECK_FALSE(is_widened("8.4"));
+  CHECK_FALSE(is_widened("10.0"));
+}
