@@ -4,6 +4,7 @@
 
 #include "testing/catch.hpp"
 #include "warpsim/exec/program.hpp"
+#include "warpsim/ptx/body.hpp"
 
 namespace {
 
