@@ -418,8 +418,8 @@
   #code(
     solved("5_fast.cu"),
     function: "compress",
-    from: "take_tile(",
-    to: "if (ends_word)",
+    from: "Totals own{}",
+    to: "uint32_t start =",
     comments: false,
     mark: ("scan_block", "look_back"),
   )

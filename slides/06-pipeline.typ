@@ -411,7 +411,7 @@
 #solution(point: [The seed comes through a pointer, and no float is stored.])[
   exercise 5 rounds as it gathers
 ][
-  #code(solved("5_fast.cu"), from: "uint32_t row_start = ", to: "row_start += ", mark: (
+  #code(solved("5_fast.cu"), from: "uint32_t row_start = ", to: "row_start += ", comments: false, mark: (
     "round_value",
   ))
 ]

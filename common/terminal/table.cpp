@@ -33,7 +33,7 @@ std::string speed_row(const std::string& name, const Timing& timing, double mill
   const std::string of_copy = timing.copy_milliseconds > 0
                                   ? fmt::format("{:.2f}", timing.copy_milliseconds / milliseconds)
                                   : "-";
-  return fmt::format("  {:<28}{:>9}{:>9.3f}{:>7.0f}{:>9}", name, size_text(timing.n), milliseconds,
+  return fmt::format("  {:<36}{:>9}{:>9.3f}{:>7.0f}{:>9}", name, size_text(timing.n), milliseconds,
                      timing.gigabytes_per_second(milliseconds), of_copy);
 }
 
@@ -62,7 +62,7 @@ std::string speed_table(const std::vector<Row>& rows) {
   }
   if (text.empty()) return text;
   return fmt::format(
-      "\n  {:<28}{:>9}{:>9}{:>7}{:>9}{:>8}{:>10}{:>8}{:>9}{:>11}\n{}"
+      "\n  {:<36}{:>9}{:>9}{:>7}{:>9}{:>8}{:>10}{:>8}{:>9}{:>11}\n{}"
       "  Medians in ms, from a cold L2 cache. \"With trip\" is the speed-up over OpenMP once the\n"
       "  upload and the download are paid for.\n",
       "Speed", "n", "ms", "GB/s", "of copy", "spread", "vs OpenMP", "upload", "download",

@@ -1,8 +1,9 @@
 // Exercise 5: canonical compression in one pass, and decompression that searches in shared memory.
 //
-// A block takes one tile of its input, with a thread for each element. To place its output, it
-// needs the totals of all earlier tiles. It gets them while the kernel runs, by a decoupled
-// look-back (Merrill and Garland, 2016), so exercise 2's scratch copy and gather are not needed.
+// A block takes one tile of its input, and each thread a few neighbouring elements. To place its
+// output, the block needs the totals of all earlier tiles. It gets them while the kernel runs, by a
+// decoupled look-back (Merrill and Garland, 2016), so exercise 2's scratch copy and gather are not
+// needed.
 #include "bitmap.hpp"
 #include "block_scan.cuh"
 #include "device/buffer.hpp"
@@ -15,6 +16,11 @@ using warpbook::ceil_div;
 using warpbook::DeviceBuffer;
 
 constexpr unsigned kThreads = 1024;
+
+// Each tile costs one look-back, which is slow, so tiles should be large. With an odd number of
+// elements for each thread, the lanes of a warp write to different banks of shared memory.
+constexpr unsigned kPerThread = 7;
+constexpr unsigned kTileSize = kThreads * kPerThread;
 
 // ---- A scan across the whole grid, within one kernel ----
 
@@ -60,15 +66,21 @@ __device__ Totals look_back(volatile Status* statuses, uint32_t tile, Totals own
   return {};
 }
 
+// Called by a whole block. Copies its results from shared memory, with coalesced stores.
+__device__ void store_tile(uint32_t* target, const uint32_t* staged, uint32_t count) {
+  __syncthreads();  // All results are there before any thread copies them.
+  for (uint32_t i = threadIdx.x; i < count; i += kThreads) target[i] = staged[i];
+}
+
 // ---- Compression ----
 
-// Each thread takes one group. If that group ends a code word, the thread writes the word.
+// Each thread takes kPerThread groups, and writes the code words that end in them.
 __global__ void __launch_bounds__(kThreads)
     compress(uint32_t* words, uint32_t* word_count, const uint32_t* bitmap, size_t bits,
              Status* statuses) {
-  // TODO 2: Take a tile, and decide whether this thread's group ends a word. Use scan_block and
-  // look_back to learn how many words end before it, and where the last of them ends. Write the
-  // word. The thread of the last group also writes *word_count.
+  // TODO 2: Take a tile, and find which of this thread's groups end a word. Use scan_block and
+  // look_back to learn how many words end before them, and where the last of those ends. Put the
+  // words in shared memory, and call store_tile. The last tile also writes *word_count.
 }
 
 void wah_compress_fast(uint32_t* words, uint32_t* word_count, const uint32_t* bitmap, size_t bits,
@@ -82,7 +94,8 @@ void wah_compress_fast(uint32_t* words, uint32_t* word_count, const uint32_t* bi
 // Sets ends[i] to the number of groups in words 0 to i. This is exercise 3's scan, in one kernel.
 __global__ void __launch_bounds__(kThreads)
     scan_lengths(uint32_t* ends, const uint32_t* words, uint32_t count, Status* statuses) {
-  // TODO 4: Give each thread a code word, and scan the lengths with scan_block and look_back.
+  // TODO 4: Each thread adds up the lengths of kPerThread code words. Scan those sums with
+  // scan_block and look_back, put the ends in shared memory, and call store_tile.
 }
 
 // From here on, a tile is kThreads groups of the output, so a long fill is shared by many blocks.

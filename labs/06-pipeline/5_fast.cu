@@ -19,10 +19,10 @@
 using namespace pipeline;
 using warpbook::DeviceBuffer;
 
-// Writes the mask, with a thread for each value. A layer's threshold is its RMS times the scale.
+// Writes the mask, with a warp for each tile. A layer's threshold is its RMS times the scale.
 __global__ void mark_values(uint32_t* mask, const float* x, const __grid_constant__ Layers layers,
                             const float* rms, const Settings* settings) {
-  // TODO 1: Decide whether this thread's value is kept. A ballot makes one word of the mask.
+  // TODO 1: Walk down the tile's rows, as in exercise 1. A ballot makes one word of the mask.
 }
 
 // Exercise 1's gather, with a warp for each tile. It rounds each kept value as it moves it, so the

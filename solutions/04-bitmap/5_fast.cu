@@ -1,8 +1,9 @@
 // Exercise 5: canonical compression in one pass, and decompression that searches in shared memory.
 //
-// A block takes one tile of its input, with a thread for each element. To place its output, it
-// needs the totals of all earlier tiles. It gets them while the kernel runs, by a decoupled
-// look-back (Merrill and Garland, 2016), so exercise 2's scratch copy and gather are not needed.
+// A block takes one tile of its input, and each thread a few neighbouring elements. To place its
+// output, the block needs the totals of all earlier tiles. It gets them while the kernel runs, by a
+// decoupled look-back (Merrill and Garland, 2016), so exercise 2's scratch copy and gather are not
+// needed.
 #include "bitmap.hpp"
 #include "block_scan.cuh"
 #include "device/buffer.hpp"
@@ -15,6 +16,11 @@ using warpbook::ceil_div;
 using warpbook::DeviceBuffer;
 
 constexpr unsigned kThreads = 1024;
+
+// Each tile costs one look-back, which is slow, so tiles should be large. With an odd number of
+// elements for each thread, the lanes of a warp write to different banks of shared memory.
+constexpr unsigned kPerThread = 7;
+constexpr unsigned kTileSize = kThreads * kPerThread;
 
 // ---- A scan across the whole grid, within one kernel ----
 
@@ -87,6 +93,12 @@ __device__ Totals look_back(volatile Status* statuses, uint32_t tile, Totals own
   // END SOLUTION
 }
 
+// Called by a whole block. Copies its results from shared memory, with coalesced stores.
+__device__ void store_tile(uint32_t* target, const uint32_t* staged, uint32_t count) {
+  __syncthreads();  // All results are there before any thread copies them.
+  for (uint32_t i = threadIdx.x; i < count; i += kThreads) target[i] = staged[i];
+}
+
 // ---- Compression ----
 
 // BEGIN SOLUTION
@@ -101,29 +113,43 @@ __device__ uint32_t load_group(const uint32_t* bitmap, size_t bits, size_t g) {
   return __funnelshift_r(bitmap[word], high, g * kGroupBits % 32) & kAllOnes;
 }
 
+__device__ bool ends_word(uint32_t group, uint32_t next) {
+  return group != kNoGroup && !(is_uniform(group) && next == group);
+}
+
 // END SOLUTION
-// Each thread takes one group. If that group ends a code word, the thread writes the word.
+// Each thread takes kPerThread groups, and writes the code words that end in them.
 __global__ void __launch_bounds__(kThreads)
     compress(uint32_t* words, uint32_t* word_count, const uint32_t* bitmap, size_t bits,
              Status* statuses) {
   // BEGIN SOLUTION
-  //> // TODO 2: Take a tile, and decide whether this thread's group ends a word. Use scan_block and
-  //> // look_back to learn how many words end before it, and where the last of them ends. Write the
-  //> // word. The thread of the last group also writes *word_count.
+  //> // TODO 2: Take a tile, and find which of this thread's groups end a word. Use scan_block and
+  //> // look_back to learn how many words end before them, and where the last of those ends. Put the
+  //> // words in shared memory, and call store_tile. The last tile also writes *word_count.
+  __shared__ uint32_t staged[kTileSize];
   const uint32_t tile = take_tile(statuses);
-  const uint32_t g = tile * kThreads + threadIdx.x;
-  const uint32_t group = load_group(bitmap, bits, g);
-  const bool continues = is_uniform(group) && load_group(bitmap, bits, g + 1) == group;
-  const bool ends_word = group != kNoGroup && !continues;
+  const uint32_t first = tile * kTileSize + threadIdx.x * kPerThread;
+  uint32_t groups[kPerThread + 1];
+  for (unsigned k = 0; k <= kPerThread; ++k) groups[k] = load_group(bitmap, bits, first + k);
 
-  // One scan answers two questions. The sum counts the earlier words, so it is this word's index.
-  // The greatest of their ends is where this word starts, even if that is many tiles ago.
-  const BlockScan scan = scan_block<kThreads>(ends_word ? Totals{1, g + 1} : Totals{});
+  // One scan answers two questions. The sum counts the earlier words, so it is a word's index. The
+  // greatest of their ends is where the next word starts, even if that is many tiles ago.
+  Totals own{};
+  for (unsigned k = 0; k < kPerThread; ++k) {
+    if (ends_word(groups[k], groups[k + 1])) own = {own.sum + 1, first + k + 1};
+  }
+  const BlockScan scan = scan_block<kThreads>(own);
   const Totals earlier_tiles = look_back(statuses, tile, scan.whole);
-  const Totals before = combine(earlier_tiles, scan.before);
 
-  if (ends_word) words[before.sum] = make_word(group, g + 1 - before.greatest);
-  if (g + 1 == group_count(bits)) *word_count = before.sum + 1;
+  uint32_t index = scan.before.sum;
+  uint32_t start = max(earlier_tiles.greatest, scan.before.greatest);
+  for (unsigned k = 0; k < kPerThread; ++k) {
+    if (!ends_word(groups[k], groups[k + 1])) continue;
+    staged[index++] = make_word(groups[k], first + k + 1 - start);
+    start = first + k + 1;
+  }
+  store_tile(words + earlier_tiles.sum, staged, scan.whole.sum);
+  if (tile == gridDim.x - 1 && threadIdx.x == 0) *word_count = earlier_tiles.sum + scan.whole.sum;
   // END SOLUTION
 }
 
@@ -136,7 +162,7 @@ void wah_compress_fast(uint32_t* words, uint32_t* word_count, const uint32_t* bi
     CUDA_CHECK(cudaMemsetAsync(word_count, 0, sizeof *word_count, stream));
     return;
   }
-  const size_t tiles = ceil_div(group_count(bits), kThreads);
+  const size_t tiles = ceil_div(group_count(bits), kTileSize);
   const DeviceBuffer<Status> statuses = cleared_statuses(tiles, stream);
   compress<<<tiles, kThreads, 0, stream>>>(words, word_count, bitmap, bits, statuses.data());
   CUDA_CHECK(cudaGetLastError());
@@ -149,13 +175,21 @@ void wah_compress_fast(uint32_t* words, uint32_t* word_count, const uint32_t* bi
 __global__ void __launch_bounds__(kThreads)
     scan_lengths(uint32_t* ends, const uint32_t* words, uint32_t count, Status* statuses) {
   // BEGIN SOLUTION
-  //> // TODO 4: Give each thread a code word, and scan the lengths with scan_block and look_back.
+  //> // TODO 4: Each thread adds up the lengths of kPerThread code words. Scan those sums with
+  //> // scan_block and look_back, put the ends in shared memory, and call store_tile.
+  __shared__ uint32_t staged[kTileSize];
   const uint32_t tile = take_tile(statuses);
-  const uint32_t i = tile * kThreads + threadIdx.x;
-  const uint32_t length = i < count ? length_of(words[i]) : 0;
+  const uint32_t tile_start = tile * kTileSize;
+  const uint32_t first = threadIdx.x * kPerThread;
+  uint32_t length = 0;
+  for (uint32_t i = first; i < first + kPerThread; ++i) {
+    if (tile_start + i < count) length += length_of(words[tile_start + i]);
+    staged[i] = length;
+  }
   const BlockScan scan = scan_block<kThreads>({length, 0});
-  const Totals earlier_tiles = look_back(statuses, tile, scan.whole);
-  if (i < count) ends[i] = earlier_tiles.sum + scan.before.sum + length;
+  const uint32_t before = look_back(statuses, tile, scan.whole).sum + scan.before.sum;
+  for (uint32_t i = first; i < first + kPerThread; ++i) staged[i] += before;
+  store_tile(ends + tile_start, staged, min(count - tile_start, kTileSize));
   // END SOLUTION
 }
 
@@ -206,7 +240,7 @@ void wah_decompress_fast(uint32_t* bitmap, size_t bits, const uint32_t* words, s
   //> // TODO 7: Take scratch memory, and launch the three kernels in turn.
   //> warpbook::todo();
   if (bits == 0) return;
-  const size_t code_tiles = ceil_div(word_count, kThreads);
+  const size_t code_tiles = ceil_div(word_count, kTileSize);
   const size_t tiles = ceil_div(group_count(bits), kThreads);
   const DeviceBuffer<Status> statuses = cleared_statuses(code_tiles, stream);
   const DeviceBuffer<uint32_t> ends(word_count, stream);

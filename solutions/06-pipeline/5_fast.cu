@@ -22,30 +22,37 @@
 using namespace pipeline;
 using warpbook::DeviceBuffer;
 
-// Writes the mask, with a thread for each value. A layer's threshold is its RMS times the scale.
+// Writes the mask, with a warp for each tile. A layer's threshold is its RMS times the scale.
 __global__ void mark_values(uint32_t* mask, const float* x, const __grid_constant__ Layers layers,
                             const float* rms, const Settings* settings) {
   // BEGIN SOLUTION
-  //> // TODO 1: Decide whether this thread's value is kept. A ballot makes one word of the mask.
-  const uint32_t i = blockIdx.x * kThreads + threadIdx.x;
-  // A thread past the end stays for the ballot. It votes no, which clears the mask's unused bits.
-  const float magnitude = i < layers.n() ? fabsf(x[i]) : 0;
-  const bool keep = magnitude != 0 && magnitude >= settings->scale * rms[layers.find(i)];
-  const uint32_t word = __ballot_sync(kAllLanes, keep);
-  if (lane_index() == 0 && i < layers.n()) mask[i / kLanes] = word;
+  //> // TODO 1: Walk down the tile's rows, as in exercise 1. A ballot makes one word of the mask.
+  const uint32_t n = layers.n();
+  const uint32_t tile = tile_index();
+  if (tile >= tile_count(n)) return;
+  const float scale = settings->scale;
+  uint32_t layer = layers.find(tile * kTileValues);
+  uint32_t own_word = 0;
+  for (uint32_t row = 0; row < kTileRows; ++row) {
+    const uint32_t i = tile * kTileValues + row * kLanes + lane_index();
+    // A lane past the end stays for the ballot. It votes no, which clears the mask's unused bits.
+    const float magnitude = i < n ? fabsf(x[i]) : 0;
+    while (i < n && i >= layers.ends[layer]) ++layer;
+    const uint32_t word =
+        __ballot_sync(kAllLanes, magnitude != 0 && magnitude >= scale * rms[layer]);
+    if (lane_index() == row) own_word = word;
+  }
+  const uint32_t index = tile * kTileRows + lane_index();
+  if (index < wah::bitmap_words(n)) mask[index] = own_word;
   // END SOLUTION
 }
 
 // BEGIN SOLUTION
-// Returns lab 3's code for value i of the gradient, which is not zero and too small to saturate.
-__device__ uint8_t round_value(float value, uint32_t i, uint64_t seed) {
-  // Each value has a Philox subsequence of its own, so all values round independently.
-  curandStatePhilox4_32_10_t state;
-  curand_init(seed, /*subsequence=*/i, /*offset=*/0, &state);
-
+// Returns lab 3's code for a value that is not zero and too small to saturate.
+__device__ uint8_t round_value(float value, uint32_t random) {
   // A mantissa m plus 23 random bits carries into the exponent with probability m / 2^23, which is
   // exactly the probability with which the value must round up.
-  const uint32_t bits = __float_as_uint(value) + (curand(&state) & cnat::kMantissaMask);
+  const uint32_t bits = __float_as_uint(value) + (random & cnat::kMantissaMask);
   const int exponent = bits >> cnat::kMantissaBits & 0xFF;
   return (bits >> 24 & cnat::kSignBit) | max(exponent - cnat::kExponentOffset, 0);
 }
@@ -59,13 +66,18 @@ __global__ void gather_codes(uint8_t* codes, const float* x, uint32_t n, const u
   //> // TODO 2: Bring your gather, and round as in lab 3's exercise 4, with settings->seed.
   const uint32_t tile = tile_index();
   if (tile >= tile_count(n)) return;
+  // Each thread has a Philox subsequence of its own, so all values round independently.
+  curandStatePhilox4_32_10_t state;
+  curand_init(settings->seed, /*subsequence=*/tile * kLanes + lane_index(), /*offset=*/0, &state);
+
   const uint32_t own_bit = 1u << lane_index();
   uint32_t row_start = starts[tile];
   for (uint32_t row = 0; row < kTileRows; ++row) {
     const uint32_t word = mask_word(mask, n, tile, row);
     const uint32_t i = tile * kTileValues + row * kLanes + lane_index();
     const uint32_t place = row_start + __popc(word & (own_bit - 1));
-    if (word & own_bit) codes[place] = round_value(x[i], i, settings->seed);
+    const uint32_t random = curand(&state);  // All lanes draw, so that they run Philox together.
+    if (word & own_bit) codes[place] = round_value(x[i], random);
     row_start += __popc(word);
   }
   // END SOLUTION
@@ -106,8 +118,8 @@ void queue_encoder(uint8_t* packet, const float* x, const Layers& layers, const 
   // An empty gradient still has a packet, but a launch of 0 blocks is an error.
   layer_thresholds(rms.data(), x, layers, /*scale=*/1, stream);
   if (n > 0) {
-    mark_values<<<warpbook::ceil_div(n, kThreads), kThreads, 0, stream>>>(mask.data(), x, layers,
-                                                                          rms.data(), settings);
+    mark_values<<<tile_blocks(n), kThreads, 0, stream>>>(mask.data(), x, layers, rms.data(),
+                                                         settings);
   }
   tile_starts(starts.data(), &header->kept, mask.data(), n, stream);
   if (n > 0) {
