@@ -4,6 +4,11 @@
 
 namespace warpbook {
 
+std::string Options::whose() const {
+  const std::string reference = tuned ? " TUNED=1" : solution ? " SOLUTION=1" : "";
+  return linked == Linked::kOwn ? reference + " OWN=1" : reference;
+}
+
 Options options_from_environment() {
   const auto is_on = [](const std::string& name) {
     const std::string value = environment_variable(name.c_str());

@@ -41,6 +41,8 @@ struct Options {
   double seconds_per_call = kSecondsPerCall;
   std::vector<std::string> sandbox;  // words to put before the compiler's and the worker's command
 
+  // The words that make needs to run the same files again, each after a space.
+  std::string whose() const;
   bool is_replay() const { return n || !case_name.empty(); }
 };
 

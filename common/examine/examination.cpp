@@ -122,8 +122,8 @@ void Examination::record(const Step& step, const StepResult& result, const Launc
     if (std::any_of(findings_.begin(), findings_.end(), is_same)) continue;
     if (findings_.empty()) findings_replay_ = replay_command(&step);
     findings_.push_back(finding);
-    findings_.back().text =
-        fmt::format("{}{}\n", indented(finding.text, 0), describe(step, result.n));
+    findings_.back().text = fmt::format("{}{}\n", indented(finding.text, 0),
+                                        describe(step, result.n, result.shape_of_findings));
   }
   if (result.failure) return record_failure(step, result, launch);
 
@@ -144,7 +144,7 @@ void Examination::record_failure(const Step& step, const StepResult& result, con
   const std::string_view text = *result.failure;
   const std::string_view summary = first_line(text);
   wrong_ = fmt::format("{}{}\n{}\n{}", launch.on_gpu ? "on the GPU, " : "", summary,
-                       describe(step, result.n),
+                       describe(step, result.n, result.shape),
                        indented(text.substr(std::min(summary.size() + 1, text.size())), 0));
   if (!launched_in_vain(result)) return;
   *wrong_ +=
@@ -167,17 +167,17 @@ void Examination::check_budgets() {
   }
 }
 
-std::string Examination::describe(const Step& step, size_t n) const {
+std::string Examination::describe(const Step& step, size_t n, const std::string& shape) const {
+  const std::string size = shape.empty() ? fmt::format("n = {}", n) : shape;
   if (step.role == Step::Role::kInput) {
-    return fmt::format("Seen with {}, n = {}.", options_.input.filename().string(), n);
+    return fmt::format("Seen with {}, {}.", options_.input.filename().string(), size);
   }
-  return fmt::format("Smallest size that shows it: n = {}, in the case \"{}\".", n, step.of->name);
+  return fmt::format("Smallest size that shows it: {}, in the case \"{}\".", size, step.of->name);
 }
 
 std::string Examination::replay_command(const Step* step) const {
-  std::string command = fmt::format("Replay: make run EX={}", exercise_.number());
-  if (options_.solution) command += options_.tuned ? " TUNED=1" : " SOLUTION=1";
-  if (options_.linked == Linked::kOwn) command += " OWN=1";
+  std::string command =
+      fmt::format("Replay: make run EX={}{}", exercise_.number(), options_.whose());
   if (step != nullptr && step->role == Step::Role::kInput) {
     command += " INPUT=" + quoted_for_shell(options_.input);
   } else if (step != nullptr) {

@@ -32,7 +32,7 @@ class Examination {
   void check_budgets();
   void guard(const std::function<void()>& work);
   std::string replay_command(const Step* step) const;
-  std::string describe(const Step& step, size_t n) const;
+  std::string describe(const Step& step, size_t n, const std::string& shape) const;
   std::string notes() const;
   std::string summary() const;
   std::string feedback() const;

@@ -98,6 +98,8 @@ StepResult run_step(Worker& worker, const Step& step, const Options& options, Cl
   if (!trial) return result;
   if (result.failure) device->collect_findings();
   result.n = trial->n;
+  result.shape = trial->shape();
+  result.shape_of_findings = trial->shape_of_findings();
   result.findings = device->findings();
   result.calls = device->calls();
   result.timings = trial->timings();

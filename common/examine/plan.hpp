@@ -30,7 +30,9 @@ std::vector<Step> plan_steps(const std::vector<Case>& cases, const Options& opti
 struct StepResult {
   std::optional<std::string> failure;
   bool unstarted = false;
-  size_t n = 0;  // known only now if the data came from a file
+  size_t n = 0;       // known only now if the data came from a file
+  std::string shape;  // of the last call, in words, if the case names its dimensions
+  std::string shape_of_findings;
   std::vector<Finding> findings;
   std::vector<Call> calls;
   std::vector<Timing> timings;

@@ -30,7 +30,10 @@ LabCases all_cases() {
 const std::vector<Case>& LabCases::of(const Exercise& exercise) const {
   if (const auto found = exercises.find(exercise.name); found != exercises.end())
     return found->second;
-  throw InputError("lab.toml lists " + exercise.name + ", but the lab's judge has no case for it");
+  std::string known;
+  for (const auto& entry : exercises) known += " " + entry.first;
+  throw InputError("lab.toml lists " + exercise.name +
+                   ", but the lab's cases.cpp has only:" + known);
 }
 
 }  // namespace warpbook

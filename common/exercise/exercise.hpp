@@ -21,6 +21,8 @@ namespace warpbook {
 // Each member gives a changed copy, so that several exercises can share one description.
 template <typename... Parts>
 class Description {
+  using Tuple = std::tuple<Parts...>;
+
  public:
   explicit Description(const Parts&... parts) : parts_(parts...) {
     // The dimensions that are passed come first, so that shapes are in the function's own order.
@@ -32,8 +34,15 @@ class Description {
   // out the dimensions. Outputs hold zeros on entry.
   template <typename Baseline>
   Description baseline(Baseline function) const {
+    // With `if constexpr`, a slip gives this one message in place of pages.
+    constexpr bool kIsBare = passing::Takes<Baseline, passing::OnHost<false, Tuple>>::value;
+    constexpr bool kFits = passing::Takes<Baseline, passing::OnHost<!kIsBare, Tuple>>::value;
+    static_assert(
+        kFits,
+        "the baseline must take what arguments() lists: a std::span<T> for an output, a "
+        "std::span<const T> for an input, a size_t for every dimension or for none, and no stream");
     return with(&Statement::baseline, [function, parts = parts_](Run& run) {
-      passing::call_baseline(function, parts, run);
+      if constexpr (kFits) std::apply(function, passing::host_arguments<!kIsBare>(parts, run));
     });
   }
 
@@ -103,10 +112,17 @@ class Description {
     statement.lab = names.lab;
     statement.exercise = names.exercise;
     statement.function = function.name;
-    statement.pack = [parts = parts_](const Run& run) {
-      return passing::pack_for<Parameters...>(parts, run);
-    };
-    statement.is_probed &= passing::takes_wide_sizes<Parameters...>(parts_);
+    constexpr bool kFits = passing::Takes<void(Parameters...), passing::Passed<Tuple>>::value;
+    static_assert(
+        kFits,
+        "arguments() must list the function's parameters, in their order and with their types");
+    if constexpr (kFits) {
+      statement.pack = [parts = parts_](const Run& run) {
+        return passing::pack_for<Parameters...>(parts, run);
+      };
+      statement.is_probed &=
+          passing::takes_wide_sizes<Parameters...>(std::type_identity<passing::Passed<Tuple>>());
+    }
     return changed;
   }
   const Statement& statement() const { return statement_; }
@@ -119,7 +135,7 @@ class Description {
     return changed;
   }
 
-  std::tuple<Parts...> parts_;
+  Tuple parts_;
   Statement statement_;
 };
 

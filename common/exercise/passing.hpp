@@ -105,37 +105,22 @@ struct Takes;
 template <typename Callee, typename... Given>
 struct Takes<Callee, std::tuple<Given...>> : std::is_invocable<Callee, Given...> {};
 
+template <typename Tuple>
+using Passed = decltype(device_arguments(std::declval<const Tuple&>(), std::declval<const Run&>()));
+template <bool kWithSizes, typename Tuple>
+using OnHost =
+    decltype(host_arguments<kWithSizes>(std::declval<const Tuple&>(), std::declval<const Run&>()));
+
 template <typename... Parameters, typename Tuple>
 protocol::Arguments pack_for(const Tuple& parts, const Run& run) {
-  const auto given = device_arguments(parts, run);
-  static_assert(
-      Takes<void(Parameters...), std::remove_const_t<decltype(given)>>::value,
-      "arguments() must list the function's parameters, in their order and with their types");
-  return std::apply([](const std::decay_t<Parameters>&... each) { return pack(each...); }, given);
-}
-
-template <typename Baseline, typename Tuple>
-void call_baseline(const Baseline& baseline, const Tuple& parts, const Run& run) {
-  if constexpr (Takes<Baseline, decltype(host_arguments<false>(parts, run))>::value) {
-    std::apply(baseline, host_arguments<false>(parts, run));
-  } else {
-    static_assert(Takes<Baseline, decltype(host_arguments<true>(parts, run))>::value,
-                  "the baseline must take the same arguments, with spans for arrays and no stream");
-    std::apply(baseline, host_arguments<true>(parts, run));
-  }
+  return std::apply([](const std::decay_t<Parameters>&... each) { return pack(each...); },
+                    device_arguments(parts, run));
 }
 
 // A contract with an int for a size does not ask for more than 2^31 elements.
-template <typename... Parameters, typename Tuple>
-constexpr bool takes_wide_sizes(const Tuple& parts) {
-  using Passed = decltype(device_arguments(parts, std::declval<const Run&>()));
-  return []<typename... Given>(std::tuple<Given...>*) {
-    if constexpr (sizeof...(Given) != sizeof...(Parameters)) {
-      return false;  // pack_for() reports it
-    } else {
-      return ((!std::is_same_v<Given, Size> || sizeof(Parameters) == sizeof(size_t)) && ...);
-    }
-  }(static_cast<Passed*>(nullptr));
+template <typename... Parameters, typename... Given>
+constexpr bool takes_wide_sizes(std::type_identity<std::tuple<Given...>> /*passed*/) {
+  return ((!std::is_same_v<Given, Size> || sizeof(Parameters) == sizeof(size_t)) && ...);
 }
 
 }  // namespace warpbook::passing

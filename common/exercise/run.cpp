@@ -32,6 +32,11 @@ auto& find_named(Slots& slots, const std::string& name) {
 Run::Run(Uncalled, const Statement& statement, Trial& trial, const std::vector<Argument>& with,
          Shape shape)
     : statement_(statement), trial_(trial), shape_(std::move(shape)) {
+  std::vector<std::string> sizes;
+  for (const std::string& name : statement.dimensions)
+    sizes.push_back(fmt::format("{} = {}", name, shape_.at(name)));
+  trial.set_shape(fmt::format("{}", fmt::join(sizes, ", ")));
+
   for (const Argument& argument : statement.arguments) slots_.push_back({argument});
   for (Argument changed : with) {
     Argument& original = find_named(slots_, changed.name);
@@ -59,16 +64,23 @@ Run::Run(const Statement& statement, Trial& trial, const std::vector<Argument>& 
 }
 
 void Run::probe(const Statement& statement, Trial& trial) {
-  const Run run(Uncalled{}, statement, trial, {}, with_names(statement, probe_shape(statement)));
-  const auto largest =
-      std::max_element(run.slots_.begin(), run.slots_.end(), [](const Slot& a, const Slot& b) {
-        return std::min(a.count, kProbeSize) < std::min(b.count, kProbeSize);
+  bool is_first = true;
+  for (const Argument& array : statement.arguments) {
+    const Run run(Uncalled{}, statement, trial, {},
+                  with_names(statement, probe_shape(statement, array)));
+    const Slot& target = run.slot(array.name);
+    if (target.count > kProbeSize / 2) {
+      // Every load gives 0 here, and a valid answer may then have no need of the other arrays.
+      const bool must_reach = std::exchange(is_first, false);
+      in_context(run.circumstances(), [&] {
+        trial.probe_packed(target.address, target.element_bytes, statement.function,
+                           statement.pack(run), must_reach);
       });
-  if (largest->count <= kProbeSize / 2) return;  // No index of this function needs 33 bits.
-  in_context(run.circumstances(), [&] {
-    trial.probe_packed(largest->address, largest->element_bytes, statement.function,
-                       statement.pack(run));
-  });
+      // It would take as long again, and show as little.
+      if (trial.device.calls().back().activity.probe.gave_up) return;
+    }
+    trial.device.release();
+  }
 }
 
 const Run::Slot& Run::slot(const std::string& name) const {
@@ -222,8 +234,10 @@ void Run::compare(const Slot& output) const {
   };
   mismatch.detail = [&](size_t i) {
     const std::string cause = statement_.explain ? statement_.explain(*this, i) : "";
-    return fmt::format("is {}, expected {}{}{}", output.actual->text(i), output.expected->text(i),
-                       cause.empty() ? "" : ": ", cause);
+    const std::string margin =
+        statement_.tolerance ? fmt::format(" within {:.2g}", statement_.tolerance(*this, i)) : "";
+    return fmt::format("is {}, expected {}{}{}{}", output.actual->text(i), output.expected->text(i),
+                       margin, cause.empty() ? "" : ": ", cause);
   };
   if (!any_index(output.count, mismatch.is_wrong)) return;
   throw Failure(output.extents.empty() ? output.name + " " + mismatch.detail(0)
@@ -262,9 +276,6 @@ void Run::time(const std::string& label) {
 
 Context Run::circumstances() const {
   std::vector<std::string> facts;
-  for (const std::string& name : statement_.dimensions) {
-    if (shape_.size() > 1) facts.push_back(fmt::format("{} = {}", name, shape_.at(name)));
-  }
   for (const Slot& each : slots_) {
     if (each.skipped != 0) {
       facts.push_back(fmt::format("{} starts {} bytes past an aligned address", each.name,

@@ -44,7 +44,7 @@ class Run {
   // Makes the arguments, calls the function, and throws Failure if it is wrong. Each of `with`
   // stands for the argument of its name, but keeps that one's extents.
   Run(const Statement& statement, Trial& trial, const std::vector<Argument>& with, Shape shape);
-  // Requires of a call at probe_shape() that it gets past element 2^32.
+  // Requires of a call at probe_shape() that it gets past element 2^32, in each array in turn.
   static void probe(const Statement& statement, Trial& trial);
   void call_on_new_data();
   void time(const std::string& label);

@@ -94,21 +94,19 @@ Sizes full_shape(const Statement& statement) {
   return sizes;
 }
 
-Sizes probe_shape(const Statement& statement) {
+Sizes probe_shape(const Statement& statement, const Argument& array) {
   const std::vector<std::string>& names = statement.dimensions;
-  Sizes sizes(names.size(), 1);
-  for (const Argument& array : statement.arguments) {
-    std::set<size_t> places;
-    for (const Extent& extent : array.extents) {
-      for (const std::string& name : extent.dimensions) {
-        places.insert(std::find(names.begin(), names.end(), name) - names.begin());
-      }
+  std::set<size_t> places;
+  for (const Extent& extent : array.extents) {
+    for (const std::string& name : extent.dimensions) {
+      places.insert(std::find(names.begin(), names.end(), name) - names.begin());
     }
-    if (places.empty()) continue;
-    if (places.size() > 1) sizes[*places.begin()] = kProbeRows;
-    sizes[*places.rbegin()] = kProbeSize / product(sizes);
-    break;
   }
+  Sizes sizes(names.size(), 1);
+  // A vector beside a matrix stays small: no grid could cover 2^33 columns.
+  if (places.size() < std::min<size_t>(names.size(), 2)) return sizes;
+  if (places.size() > 1) sizes[*places.begin()] = kProbeRows;
+  sizes[*places.rbegin()] = kProbeSize / product(sizes);
   return sizes;
 }
 

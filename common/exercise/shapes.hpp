@@ -21,8 +21,8 @@ std::vector<Sizes> sample_shapes(const Statement& statement);
 Sizes technique_shape(const Statement& statement);
 Sizes full_shape(const Statement& statement);
 
-// Gives the first array that can grow 2^33 elements.
-Sizes probe_shape(const Statement& statement);
+// Gives the array 2^33 elements, if it can grow so far.
+Sizes probe_shape(const Statement& statement, const Argument& array);
 
 // The shapes above whose size is n. If there is none, one of about that size.
 std::vector<Shape> shapes_of_size(const Statement& statement, size_t n);

@@ -41,6 +41,11 @@ std::vector<float> Trial::floats() {
   return values;
 }
 
+void Trial::set_shape(const std::string& shape) {
+  shape_ = shape;
+  if (device.findings().empty()) shape_of_findings_ = shape;
+}
+
 void Trial::time_packed(const Workload& workload, const char* function,
                         const protocol::Arguments& arguments) {
   const size_t bytes = workload.reads + workload.writes;
@@ -75,18 +80,18 @@ void Trial::time_peer_packed(const std::string& name, const char* function,
 }
 
 void Trial::probe_packed(const void* array, size_t element_bytes, const char* function,
-                         const protocol::Arguments& arguments) {
+                         const protocol::Arguments& arguments, bool must_reach) {
   device.set_probe(true, static_cast<const std::byte*>(array) + kProbeSize / 2 * element_bytes);
   device.call_packed(function, arguments);
   const Probe& probe = device.calls().back().activity.probe;
   if (probe.reached) return;
   // Running out of steps proves nothing, unless the index came up to 2^32 and wrapped around.
   const double furthest = probe.furthest / static_cast<double>(element_bytes);
-  if (probe.gave_up && furthest < 0.99 * kProbeSize / 2) return;
+  if ((probe.gave_up || !must_reach) && furthest < 0.99 * kProbeSize / 2) return;
   throw Failure(
       "elements past 2^32 are never reached: an index or a size has only 32 bits\n"
       "Use size_t for both, and widen before you multiply: blockIdx.x * blockDim.x wraps, and\n"
-      "size_t{blockIdx.x} * blockDim.x does not.");
+      "size_t{blockIdx.x} * blockDim.x does not. The same holds for row * columns.");
 }
 
 }  // namespace warpbook

@@ -74,7 +74,11 @@ class Trial {
   void time_peer_packed(const std::string& name, const char* function,
                         const protocol::Arguments& arguments);
   void probe_packed(const void* array, size_t element_bytes, const char* function,
-                    const protocol::Arguments& arguments);
+                    const protocol::Arguments& arguments, bool must_reach = true);
+  // Names the size of the calls that follow, as in "rows = 16, columns = 22".
+  void set_shape(const std::string& shape);
+  const std::string& shape() const { return shape_; }
+  const std::string& shape_of_findings() const { return shape_of_findings_; }
   // What each time() would have timed took this long when it was called and checked.
   const std::vector<double>& checked_milliseconds() const { return checked_milliseconds_; }
   bool is_timed() const { return timed_; }
@@ -86,6 +90,8 @@ class Trial {
   bool timed_;
   std::vector<Timing> timings_;
   std::vector<double> checked_milliseconds_;
+  std::string shape_;
+  std::string shape_of_findings_;
   std::string notes_;
   size_t least_bytes_ = 0;
 };

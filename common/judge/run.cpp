@@ -72,7 +72,7 @@ int run_command(const Invocation& invocation) {
     if (!options.is_replay()) progress[i].record(rows.back().verdict);
   }
   fmt::print("{}", format_results(rows, invocation.exercise.empty() && !options.is_replay(),
-                                  wants_colour()));
+                                  wants_colour(), options.whose()));
   return std::any_of(rows.begin(), rows.end(), [](const Row& row) {
     return row.verdict.status == Status::kFailed || row.verdict.status == Status::kNeedsReview;
   });

@@ -78,16 +78,16 @@ std::string details(const std::vector<Row>& rows) {
   return text;
 }
 
-std::string next_step(const std::vector<Row>& rows, bool is_whole_lab) {
+std::string next_step(const std::vector<Row>& rows, bool is_whole_lab, const std::string& whose) {
   const auto first_with = [&](Status status) {
     return std::find_if(rows.begin(), rows.end(),
                         [&](const Row& row) { return row.verdict.status == status; });
   };
   if (const auto row = first_with(Status::kFailed); row != rows.end()) {
     const bool only_technique = row->verdict.parts.safe;
-    return fmt::format("mend {}.cu, then `make run EX={}`. `make {} EX={}` may help.",
-                       row->exercise->name, row->exercise->number(),
-                       only_technique ? "profile" : "hint", row->exercise->number());
+    return fmt::format("fix {0}.cu, then `make run EX={1}{2}`. `make {3} EX={1}{2}` may help.",
+                       row->exercise->name, row->exercise->number(), whose,
+                       only_technique ? "profile" : "hint");
   }
   if (const auto row = first_with(Status::kNotStarted); row != rows.end()) {
     if (!row->verdict.feedback.empty()) {
@@ -123,9 +123,10 @@ std::string marks_table(const std::vector<Row>& rows, bool colour) {
   return text;
 }
 
-std::string format_results(const std::vector<Row>& rows, bool is_whole_lab, bool colour) {
+std::string format_results(const std::vector<Row>& rows, bool is_whole_lab, bool colour,
+                           const std::string& whose) {
   return fmt::format("{}{}{}\nNext: {}\n", marks_table(rows, colour), speed_table(rows),
-                     details(rows), next_step(rows, is_whole_lab));
+                     details(rows), next_step(rows, is_whole_lab, whose));
 }
 
 }  // namespace warpbook

@@ -45,7 +45,8 @@ TEST_CASE("dimensions are in the function's order, and every shape can be replay
   }
   // A sweep and a small GPU halve the full size, which must stay round.
   CHECK(shapes_of_size(stated, 1 << 24) == std::vector{with_names(stated, {256, 256, 256})});
-  CHECK(probe_shape(stated) == Sizes{1 << 15, 1, 1 << 18});
+  CHECK(probe_shape(stated, stated.arguments[0]) == Sizes{1 << 15, 1, 1 << 18});
+  CHECK(probe_shape(stated, stated.arguments[1]) == Sizes{1 << 15, 1 << 18, 1});
 }
 
 TEST_CASE("a statement gets only the cases that its contract allows") {
@@ -94,7 +95,7 @@ TEST_CASE("a stated function is compared with its baseline, within the tolerance
   CHECK_THAT(run(off_by_one.close(0.5).explain([](const Run&, size_t) {
                return "why";
              })).failure.value_or(""),
-             mentions("expected 61: why"));
+             mentions("expected 61 within 0.5: why"));
   const StepResult close = run(off_by_one.close(1));
   CHECK_FALSE(close.failure);
   CHECK(close.least_bytes == 84);

@@ -108,7 +108,7 @@ TEST_CASE("Every file of known answers is named after an exercise") {
     for (const fs::path& file : fs::directory_iterator(folder)) {
       if (file.extension() != ".toml") continue;
       INFO(file);
-      CHECK(fs::exists(top_folder() / "labs" / lab.name / (file.stem().string() + ".cu")));
+      CHECK(load_lab(top_folder(), lab.name).exercise(file.stem()).name == file.stem());
     }
   }
 }

@@ -20,7 +20,7 @@ constexpr unsigned kThreads = 1024;
 // Each tile costs one look-back, which is slow, so tiles should be large. With an odd number of
 // elements for each thread, the lanes of a warp write to different banks of shared memory.
 constexpr unsigned kPerThread = 7;
-constexpr unsigned kTileSize = kThreads * kPerThread;
+inline constexpr unsigned kTileSize = kThreads * kPerThread;
 
 // ---- A scan across the whole grid, within one kernel ----
 
