@@ -64,7 +64,8 @@ int bench_command(const Invocation& invocation, const fs::path& output) {
 
   std::vector<Measurement> rows;
   for (const auto& [exercise, options, version, program] : all) {
-    fmt::print("  timing {}/{} {}\n", invocation.lab.name, exercise->name, version);
+    fmt::print("  timing {}/{}{}\n", invocation.lab.name, version == "tuned" ? "tuned/" : "",
+               exercise->name);
     std::fflush(stdout);
     Worker worker(program, {.on_gpu = true});
     for (const Case& of : invocation.cases.of(*exercise)) {
