@@ -408,7 +408,7 @@
   })
 ]
 
-#solution(point: [The seed comes through a pointer, and no float is stored.])[
+#solution(point: [Each kept value is rounded as it moves, so no float is stored.])[
   exercise 5 rounds as it gathers
 ][
   #code(solved("5_fast.cu"), from: "uint32_t row_start = ", to: "row_start += ", comments: false, mark: (
