@@ -14,7 +14,7 @@ inline bool has_extension(const fs::path& path, const char* extension) {
 
 // Runs `work`, and names the file in any InputError that it throws.
 template <typename Work>
-auto naming_file(const fs::path& path, Work work) {
+auto naming_file(const fs::path& path, const Work& work) {
   try {
     return work();
   } catch (const InputError& fault) {

@@ -81,7 +81,7 @@ struct ArgumentOf : Argument {
   }
 
   // Its values are generate(trial, count), which may look at trial.input.
-  ArgumentOf from(std::function<std::vector<T>(Trial&, size_t count)> generate) const {
+  ArgumentOf from(const std::function<std::vector<T>(Trial&, size_t count)>& generate) const {
     ArgumentOf changed = *this;
     changed.reads_file = false;
     changed.make = [=](Trial& trial, size_t count) {
@@ -91,7 +91,7 @@ struct ArgumentOf : Argument {
     };
     return changed;
   }
-  ArgumentOf holding(std::vector<T> values) const {
+  ArgumentOf holding(const std::vector<T>& values) const {
     return from([=](Trial&, size_t) { return values; });
   }
   ArgumentOf filled(T value) const {

@@ -1,6 +1,7 @@
 # `make lint` checks every source, or those named in FILES=.
 
-FILES ?= $(shell find common grader labs slides solutions .ci -type f)
+# What the first release wrote must never change, so it is left out.
+FILES ?= $(filter-out common/tests/released/%,$(shell find common grader labs slides solutions .ci -type f))
 SOURCES = $(filter %.cpp %.hpp %.h %.cu %.cuh,$(FILES))
 SCRIPTS = $(shell grep -lIE -m1 '^.!/(usr/bin/env |bin/)(ba)?sh$$' $(FILES))
 
@@ -27,7 +28,7 @@ $(TIDY_JOBS): %/tidy-job: | $(foreach purpose,lint run test grade,$(call needs,$
                             $(WARPSIM_TOOLKIT_NAMES) $(FORWARDED_HEADERS)
 	@common/lint/tidy $(dir $(CUDA_INCLUDE)) $(filter $(wildcard $*/*),$(TIDIED)) -- \
 	  $(call lab_includes,$(word 2,$(subst /, ,$*))) \
-	  $(CPPFLAGS) -Igrader -I$(BUILD)/generated -DWARPBOOK_LAB='""'
+	  $(CPPFLAGS) -Igrader -Icommon/template/lab -I$(BUILD)/generated -DWARPBOOK_LAB='""'
 endif
 
 lint-format: | $(call needs,lint)
