@@ -47,7 +47,12 @@ new-lab:
 skeletons:
 	@common/make/update-skeletons
 
-handout: student-slides
+# Typst is not on every machine, and a handout is still of use without its slides.
+slides-if-possible student-slides-if-possible: %-if-possible: always
+	@common/make/install-dependencies slides $(DEPS) 2>/dev/null || true
+	@if command -v typst >/dev/null; then $(MAKE) $*; fi
+
+handout: student-slides-if-possible
 	@common/make/pack-handout $(BUILD)/warpbook-handout.tar.gz "$$LABS"
 
 dist:

@@ -29,8 +29,7 @@ $(BUILD)/obj/common/worker/timer.o: common/worker/timer.cu $(TOOLKIT) \
 	  $(if $(STRICT),-Werror=all-warnings) -c $< -o $@
 $(WORKER): $(call objects,$(wildcard common/worker/*.cpp common/worker/*.cu))
 
-WORKBOOK_TOOL := $(BUILD)/bin/workbook
 $(BUILD)/obj/common/workbook/%.o: OPTIMIZE := -O0
-$(WORKBOOK_TOOL): private LDLIBS += -lfmt -ldl
+$(WORKBOOK_TOOL): private LDLIBS += $(FMT_LIBRARY) -ldl
 $(WORKBOOK_TOOL): $(call objects,common/workbook/main.cpp) $(RUNNER)
 	$(link)

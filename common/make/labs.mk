@@ -1,16 +1,20 @@
-# Each lab's judge and tests.
+# The labs, and what is made for them whether their judges are compiled here or came prebuilt.
 
 LAB_NAMES := $(sort $(notdir $(patsubst %/lab.toml,%,$(wildcard labs/*/lab.toml))))
 JUDGES := $(LAB_NAMES:%=$(BUILD)/labs/%/judge)
+WORKBOOK_TOOL := $(BUILD)/bin/workbook
 
 # What make needs of each lab.toml. LAB.needs are the labs that it cannot do without, LAB.builds_on
 # those whose code its judge is linked with, and LAB.links the exercises of other labs that it calls.
 LAB_FACTS := $(BUILD)/labs.mk
-ifneq ($(filter-out warpsim,$(COMPILED_GOALS)),)
+ifneq ($(filter-out warpsim cuda-parts,$(COMPILED_GOALS)),)
 include $(LAB_FACTS)
 endif
+# Only once: a lab.toml from a machine whose clock is ahead would make it start again for ever.
+ifndef MAKE_RESTARTS
 $(LAB_FACTS): $(LAB_NAMES:%=labs/%/lab.toml) labs $(WORKBOOK_TOOL)
 	@$(WORKBOOK_TOOL) lab-facts >$@.$$$$ && mv $@.$$$$ $@ || { rm $@.$$$$; exit 2; }
+endif
 
 # A lab in the flat layout has no judge/, and keeps those files beside its exercises.
 judge_folder = $(or $(wildcard labs/$(1)/judge),labs/$(1))
@@ -21,7 +25,7 @@ lab_includes = $(addprefix -I,$(wildcard labs/$(1)/judge \
   $(if $(wildcard labs/$(1)/judge),,-Ibuild/include -Ibuild/include/$(1))
 
 FORWARDED_HEADERS := build/include/made
-$(FORWARDED_HEADERS): common/make/forward-headers $(LAB_NAMES:%=labs/%/lab.toml)
+$(FORWARDED_HEADERS): common/make/forward-headers $(LAB_NAMES:%=labs/%/lab.toml) labs
 	@$< && touch $@
 
 # The files under labs/ may hold somebody's answers, so whatever needs a skeleton takes these. With
@@ -34,14 +38,6 @@ $(BUILD)/skeletons/%.cu: solutions/%.cu common/make/cut-skeleton
 $(BUILD)/skeletons/%: labs/%
 	@mkdir -p $(@D) && cp $< $@
 
-# A later lab may call anything in a judge/ but its cases, and exports.cpp belongs in the worker.
-baseline_objects = $(call objects,$(call in_judge,$(1),baseline*.cpp))
-helper_objects = $(call joined,$(filter-out $(call in_judge,$(1),baseline*.cpp cases*.cpp exports.cpp),\
-  $(call in_judge,$(1),*.cpp)))
-lab_objects = $(call baseline_objects,$(1)) $(call helper_objects,$(1)) \
-  $(call joined,$(call in_judge,$(1),cases*.cpp))
-lab_parts = $(call lab_objects,$(1)) $($(1).builds_on:%=$(BUILD)/lib/lab-%.a) $(RUNNER)
-
 # Vendor code to time beside the exercises. peers/NAME.cpp is built where libNAME is installed, and
 # peers/NAME.cu, which uses Thrust or CUB and compiles slowly, only by `make bench`.
 usable_peers = $(foreach peer,$(call in_judge,$(1),peers/*.cpp),\
@@ -51,29 +47,11 @@ TEMPLATE_PEERS := $(foreach lab,$(LAB_NAMES),\
   $(call peer_libraries,$(lab),$(call in_judge,$(lab),peers/*.cu)))
 PEER_ARCHITECTURE := native
 
-# Only the judge knows which functions its exercises state, so it writes their exports itself.
-define link_judge
-@mkdir -p $(@D)
-@set -e; trap 'rm -f $@.$$$$*' EXIT; \
-  $(link_command) -o $@.$$$$; \
-  $@.$$$$ exports >$@.$$$$.cpp; \
-  $(CXX) $(CPPFLAGS) $(call lab_includes,$(1)) $(CXXFLAGS) -c $@.$$$$.cpp -o $@.$$$$.o; \
-  mv $@.$$$$.o $(@D)/exports.o; mv $@.$$$$ $@
-endef
-
 define lab_rules
 $(BUILD)/obj/labs/$(1)/%.o: CPPFLAGS += $(call lab_includes,$(1)) -DWARPBOOK_LAB='"$(1)"'
 $(BUILD)/obj/labs/$(1)/%.o: CXXFLAGS += -fopenmp
-$(call lab_objects,$(1)): OPTIMIZE := -O2
-$(call baseline_objects,$(1)): OPTIMIZE := -O3
-$(call lab_objects,$(1)) $(call objects,$(call usable_peers,$(1))): | $(FORWARDED_HEADERS)
-$(BUILD)/lib/lab-$(1).a: $(call baseline_objects,$(1)) $(call helper_objects,$(1))
-
-$(BUILD)/labs/$(1)/judge: private LDLIBS += -lfmt -ldl
-$(BUILD)/labs/$(1)/judge: $(JUDGE_OBJECTS) $(call lab_parts,$(1)) $(call in_judge,$(1),exports.cpp) \
-    $(wildcard common/worker/*.hpp) | $(WORKER) $(WARPSIM_LIBRARY) \
-    $(call peer_libraries,$(1),$(call usable_peers,$(1)))
-	$$(call link_judge,$(1))
+$(call objects,$(call usable_peers,$(1))): | $(FORWARDED_HEADERS)
+$(BUILD)/labs/$(1)/judge: | $(FORWARDED_HEADERS) $(call peer_libraries,$(1),$(call usable_peers,$(1)))
 
 $(BUILD)/labs/$(1)/peers/%.so: private LDFLAGS += -shared $$(CUDA_LDFLAGS) -Wl,--as-needed
 $(BUILD)/labs/$(1)/peers/%.so: private LDLIBS = -l$$* -lcudart
@@ -84,12 +62,6 @@ $(BUILD)/labs/$(1)/peers/%.so: $(call judge_folder,$(1))/peers/%.cu $(TOOLKIT)
 	  -cudart shared --shared -Xcompiler=-fPIC $(if $(STRICT),-Werror=all-warnings) $$< -o $$@
 $(BUILD)/labs/$(1)/peers/%.so: $(BUILD)/obj/$(call judge_folder,$(1))/peers/%.o
 	$$(link)
-
-$(call test_program,$(1),$(call in_judge,$(1),tests/*.cpp) common/testing/lab_test.cpp,\
-  $(call lab_parts,$(1)))
-$(BUILD)/tests/$(1): private LDLIBS += -ldl
-$(BUILD)/tests/$(1): | $(BUILD)/labs/$(1)/judge fresh-skeletons
 endef
 
-$(call objects,common/testing/lab_test.cpp): CXXFLAGS += -fopenmp
 $(foreach lab,$(LAB_NAMES),$(eval $(call lab_rules,$(lab))))

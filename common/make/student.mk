@@ -3,10 +3,25 @@
 .DEFAULT_GOAL := help
 
 include common/make/config.mk
+
+# A handout carries programs that may fit this machine, and fmt's headers without its library.
+ifneq ($(and $(wildcard prebuilt),$(COMPILED_GOALS)),)
+PREBUILT_FITS := $(shell common/make/use-prebuilt $(CUDA_VERSION))
+$(if $(filter 0,$(.SHELLSTATUS)),,$(error Cannot set up $(BUILD)/))
+FMT_HEADER_ONLY := 1
+endif
+CPPFLAGS += $(if $(FMT_HEADER_ONLY),-DFMT_HEADER_ONLY)
+FMT_LIBRARY := $(if $(FMT_HEADER_ONLY),,-lfmt)
+
+include common/make/labs.mk
+ifdef PREBUILT_FITS
+include common/make/prebuilt.mk
+else
 include common/testing/module.mk
 include common/warpsim/module.mk
 include common/module.mk
-include common/make/labs.mk
+include common/make/judges.mk
+endif
 
 .PHONY: help progress compile_commands.json clean
 help::

@@ -1,6 +1,7 @@
 #include "system/files.hpp"
 
 #include <fmt/format.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -52,7 +53,8 @@ void write_file(const fs::path& path, std::string_view text) {
   if (fs::exists(path) && !fs::is_regular_file(path)) {
     throw InputError(fmt::format("cannot write {}: it is not a regular file", path.string()));
   }
-  const fs::path partial = path.parent_path() / fmt::format(".warpbook-{}.part", gettid());
+  const long thread = syscall(SYS_gettid);  // glibc 2.28 has no gettid()
+  const fs::path partial = path.parent_path() / fmt::format(".warpbook-{}.part", thread);
   std::ofstream file(partial, std::ios::binary);
   file.write(text.data(), static_cast<std::streamsize>(text.size()));
   file.close();

@@ -14,7 +14,7 @@ define test_program
 TEST_PROGRAMS += $(BUILD)/tests/$(1)
 $(call test_objects,$(2)): OPTIMIZE := -O0
 $(call test_objects,$(2)): | $(call needs,test)
-$(BUILD)/tests/$(1): private LDLIBS += $$(CATCH_LIBS) -lfmt
+$(BUILD)/tests/$(1): private LDLIBS += $$(CATCH_LIBS) $(FMT_LIBRARY)
 $(BUILD)/tests/$(1): $(call test_objects,$(2) common/testing/main.cpp) $(3)
 	$$(link)
 endef

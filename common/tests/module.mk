@@ -3,4 +3,9 @@ $(eval $(call test_program,common,$(wildcard common/tests/*.cpp),\
   $(call objects,common/bench/page.cpp) $(RUNNER)))
 $(BUILD)/tests/common: private LDLIBS += -ldl
 $(BUILD)/tests/common: | $(JUDGES) $(WORKBOOK_TOOL) $(BENCH) fresh-skeletons
-$(BUILD)/tests/common.log: | slides
+
+# With all of this made first, the make that packs a handout has nothing to race with ours for.
+$(eval $(call test_program,packing,$(wildcard common/tests/packing/*.cpp),$(RUNNER)))
+$(BUILD)/tests/packing: private LDLIBS += -ldl
+$(BUILD)/tests/packing.log: | $(JUDGES) $(LAB_NAMES:%=$(BUILD)/tests/%) $(WARPSIM_COMMAND) \
+  fresh-skeletons slides-if-possible

@@ -2,19 +2,22 @@
 
 WARPSIM_LIBRARY := $(BUILD)/lib/libwarpsim.so
 WARPSIM_COMMAND := $(BUILD)/bin/warpsim
-WARPSIM_FOLDERS := ptx exec exec/ops report memory checks counters runtime
 WARPSIM_REFUSALS := common/warpsim/runtime/api_unsupported.cpp
 # These reuse names that their neighbours declare, and so cannot be joined with them.
 WARPSIM_APART := $(WARPSIM_REFUSALS) common/warpsim/runtime/api_per_thread.cpp
-WARPSIM_OBJECTS := $(call objects,$(WARPSIM_APART)) $(foreach folder,$(WARPSIM_FOLDERS),\
+warpsim_objects = $(foreach folder,$(1),\
   $(call joined,$(filter-out $(WARPSIM_APART),$(wildcard common/warpsim/$(folder)/*.cpp))))
+# Only runtime/ sees CUDA's headers, so builds for two versions of CUDA can share the rest.
+WARPSIM_CORE := $(call warpsim_objects,ptx exec exec/ops report memory checks counters)
+WARPSIM_OBJECTS := $(call objects,$(WARPSIM_APART)) $(call warpsim_objects,runtime) $(WARPSIM_CORE)
 
 # The library is loaded into other people's programs: it exports only the CUDA API and control.h,
 # and needs nothing but the system's C++ library.
 $(WARPSIM_OBJECTS): OPTIMIZE := -O2 -fvisibility=hidden -fvisibility-inlines-hidden
-$(WARPSIM_LIBRARY): private LDFLAGS := -shared -pthread -Wl,--no-undefined,-Bsymbolic
+$(WARPSIM_LIBRARY): private LDFLAGS := -shared -pthread -Wl,--no-undefined,-Bsymbolic \
+  -Wl,--version-script=common/warpsim/exports.map
 $(WARPSIM_LIBRARY): private LDLIBS := -ldl
-$(WARPSIM_LIBRARY): $(WARPSIM_OBJECTS)
+$(WARPSIM_LIBRARY): $(WARPSIM_OBJECTS) common/warpsim/exports.map
 	$(link)
 
 # Every function of this toolkit's runtime and cuRAND, for runtime/api_unsupported.cpp.
@@ -28,7 +31,7 @@ $(call objects,$(WARPSIM_REFUSALS)): $(WARPSIM_TOOLKIT_NAMES)
 $(call objects,$(WARPSIM_REFUSALS)): CPPFLAGS += -I$(BUILD)/generated
 
 $(call objects,common/warpsim/cli/main.cpp): OPTIMIZE := -O0
-$(WARPSIM_COMMAND): private LDLIBS += -lfmt
+$(WARPSIM_COMMAND): private LDLIBS += $(FMT_LIBRARY)
 $(WARPSIM_COMMAND): $(call objects,$(wildcard common/warpsim/cli/*.cpp)) | $(WARPSIM_LIBRARY)
 	$(link)
 

@@ -1,0 +1,96 @@
+// What goes into a handout, and what must not.
+#include <algorithm>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "tests/packing/package.hpp"
+
+namespace warpbook::testing {
+namespace {
+
+// The lines of a solution that its skeleton lacks, and that are long enough to be its own.
+std::set<std::string> secret_lines(const fs::path& solution) {
+  constexpr size_t kTelling = 30;
+  const fs::path cut = "build/skeletons" / solution.lexically_relative("solutions");
+  const std::string skeleton = fs::exists(cut) ? read_text(cut) : "";
+  std::istringstream text(read_text(solution));
+  std::set<std::string> lines;
+  for (std::string line; std::getline(text >> std::ws, line);) {
+    const bool is_shown = line.starts_with("//>") || line.starts_with("#include") ||
+                          skeleton.find(line) != std::string::npos;
+    if (line.size() >= kTelling && !is_shown) lines.insert(line);
+  }
+  return lines;
+}
+
+// For each file, how many of the lines it holds. grep searches for them all in one pass.
+std::map<std::string, size_t> count_quotes(const std::set<std::string>& lines,
+                                           const Unpacked& handout) {
+  std::vector<std::string> words{"env",    "LC_ALL=C",        "grep",           "--recursive",
+                                 "--text", "--only-matching", "--fixed-strings"};
+  for (const std::string& line : lines) words.push_back("--regexp=" + line);
+  const Ending search = handout.run(words);
+  REQUIRE(search.code <= 1);
+  std::istringstream found(search.output);
+  std::set<std::string> seen;
+  std::map<std::string, size_t> counts;
+  for (std::string quote; std::getline(found, quote);) {
+    if (seen.insert(quote).second) ++counts[quote.substr(0, quote.find(':'))];
+  }
+  return counts;
+}
+
+}  // namespace
+
+TEST_CASE("the handout holds no solution, answer or known mistake, even in its programs") {
+  const Unpacked handout(whole_handout());
+  std::set<std::string> forbidden;
+  for (const char* folder : {"solutions", "build/slides/instructor"}) {
+    if (!fs::exists(folder)) continue;
+    for (const fs::path& file : files_under(folder)) forbidden.insert(read_text(file));
+  }
+  for (const fs::path& file : files_under(handout.top())) {
+    INFO(file);
+    CHECK_FALSE(forbidden.contains(read_text(file)));
+    CHECK_THAT(file.lexically_relative(handout.top()).string(),
+               !mentions("solutions") && !mentions("ANSWERS") && !mentions("mistakes"));
+  }
+  handout.check_links();
+
+  // Two lines in a program show that the search would find a solution there.
+  const std::set<std::string> known{"BACKEND=gpu cannot work", "no NVIDIA driver is installed"};
+  REQUIRE(count_quotes(known, handout)["prebuilt/programs/labs/02-reductions/judge"] == 2);
+
+  // A hint may quote a few lines, and a copy under another name would quote most.
+  for (const fs::path& solution : files_under("solutions")) {
+    if (solution.extension() != ".cu" && solution.extension() != ".cuh") continue;
+    const std::set<std::string> secrets = secret_lines(solution);
+    if (secrets.empty()) continue;
+    for (const auto& [file, quoted] : count_quotes(secrets, handout)) {
+      if (quoted <= std::max<size_t>(3, secrets.size() / 3)) continue;
+      FAIL_CHECK(file << " has " << quoted << " lines of " << solution);
+    }
+  }
+}
+
+TEST_CASE("a handout has the slides of its own labs, or says why it has none") {
+  const Archive archive("pack-handout", "2");
+  const Unpacked handout(archive);
+  CHECK_FALSE(fs::exists(handout.top() / "labs/01-constant-filter"));
+  CHECK_FALSE(fs::exists(handout.top() / "prebuilt/programs/labs/01-constant-filter"));
+  CHECK_FALSE(fs::exists(handout.top() / "slides/01-constant-filter.pdf"));
+  const bool says_none = archive.packing.output.find("has no slides") != std::string::npos;
+  CHECK(fs::exists(handout.top() / "slides/02-reductions.pdf") != says_none);
+  CHECK_THAT(archive.packing.output, mentions("programs fit") && mentions("this machine's own"));
+}
+
+TEST_CASE("a handout of an unknown lab, or of one without those it builds on, is refused") {
+  const Archive unknown("pack-handout", "1, nine");
+  CHECK_THAT(unknown.packing.output, mentions("there is no lab 'nine'"));
+  CHECK(fs::is_empty(unknown.scratch.path()));
+  CHECK_THAT(Archive("pack-handout", "2 3 pipeline").packing.output,
+             mentions("06-pipeline builds on 04-bitmap 05-ans."));
+}
+
+}  // namespace warpbook::testing
