@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 #include <sys/file.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <set>
@@ -80,17 +81,34 @@ std::vector<std::string> compile_command(const Lab& lab, const Program& program,
   return words;
 }
 
-// Half of a small kernel's compile goes on headers that few files need: <functional>, for device
-// lambdas, and <cmath>'s Bessel functions. So a file is first tried without them.
+// Their headers alone take ten times as long to compile as a small kernel.
+bool uses_template_library(const std::string& source) {
+  const auto includes = [&](const char* part) { return source.find(part) != std::string::npos; };
+  return includes("<thrust/") || includes("<cub/") || includes("<cuda/");
+}
+
+// In a handout, a slow file that is still the spare skeleton is known to be not started.
+void skip_slow_skeleton(const fs::path& source, const std::string& text) {
+  const fs::path spare = source.parent_path() / ".skeletons" / source.filename();
+  const size_t call = text.find("warpbook::todo();");
+  if (call == std::string::npos || !uses_template_library(text)) return;
+  if (!fs::exists(spare) || read_text(spare) != text) return;
+  const std::string_view before(text.data(), call);
+  throw Unstarted(fmt::format("{}:{} still calls todo()", source.filename().string(),
+                              1 + std::count(before.begin(), before.end(), '\n')));
+}
+
+// Most of a small kernel's compile goes on headers that few files need: <functional>, for device
+// lambdas, <cmath>'s Bessel functions, and the parallel and std::ranges parts of <algorithm>. So a
+// file is first tried without them.
 std::vector<std::vector<std::string>> compile_attempts(const std::vector<std::string>& words,
                                                        const std::string& source) {
   std::vector<std::string> lean = words;
   std::vector<std::string> full = words;
-  lean.emplace_back("-D_GLIBCXX_BITS_SPECFUN_H");
+  lean.insert(lean.end(),
+              {"-D_GLIBCXX_BITS_SPECFUN_H", "-D_PSTL_GLUE_ALGORITHM_DEFS_H", "-D_RANGES_ALGO_H"});
   full.emplace_back("--extended-lambda");
-  for (const char* library : {"<thrust/", "<cub/", "<cuda/"}) {
-    if (source.find(library) != std::string::npos) return {full};
-  }
+  if (uses_template_library(source)) return {full};
   return {lean, full};
 }
 
@@ -160,6 +178,7 @@ std::string build_step(const std::string& step,
 Descriptor compile_and_lock(const Lab& lab, Program& program, const Options& options) {
   const std::string text = read_source(program.source);
   check_paths(program);
+  skip_slow_skeleton(program.source, text);
   fs::create_directories(program.folder);
   // A file that is open for writing, because NFS locks nothing else.
   const int flags = O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC;

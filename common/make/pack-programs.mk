@@ -2,14 +2,22 @@
 
 ifdef PORTABLE_BUILD
 FMT_HEADER_ONLY := 1
+override RUNNER = $(BUILD)/deps/lib/librunner.so
 endif
 include common/make/student.mk
 
-# The programs then need nothing but glibc. The unwinder stays shared in libwarpsim.so, because the
-# program that it is loaded into may throw an exception through it.
+# Portable programs need only glibc and the unwinder, libgcc_s. They share one library that holds the
+# runner and the C++ library, since a copy in each would double the handout's size. libwarpsim.so
+# has a hidden copy, because it is loaded into programs that use the machine's own.
 ifdef PORTABLE_BUILD
 CXXFLAGS += -ffunction-sections -fdata-sections
-LDFLAGS := -static-libstdc++ -static-libgcc -Wl,--gc-sections,--as-needed -l:libgomp.a -pthread -ldl
+LDFLAGS := -L$(dir $(RUNNER)) -Wl,-rpath,'$$ORIGIN/../deps/lib:$$ORIGIN/../../deps/lib' \
+  -Wl,--gc-sections,--as-needed -lrunner -l:libgomp.a -static-libstdc++ -pthread -ldl
+$(RUNNER): private LDFLAGS := -shared -static-libstdc++ -pthread -ldl \
+  -Wl,--whole-archive -l:libstdc++.a -Wl,--no-whole-archive
+$(RUNNER):
+	$(link)
+$(WARPSIM_COMMAND): $(RUNNER)
 $(WARPSIM_LIBRARY): private LDFLAGS += -static-libstdc++ -Wl,--gc-sections
 endif
 

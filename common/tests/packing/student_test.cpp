@@ -62,6 +62,16 @@ TEST_CASE("a handout restores a skeleton, and keeps each attempt") {
              mentions("Say which exercise"));
 }
 
+TEST_CASE("a skeleton that uses Thrust is compiled only once the student has changed it") {
+  const Unpacked handout(whole_handout());
+  const fs::path file = handout.top() / "labs/02-reductions/5_thrust.cu";
+  CHECK_THAT(handout.make("labs/02-reductions", {"run", "EX=5"}), mentions("not started"));
+  CHECK_FALSE(fs::exists(handout.top() / "build/labs/02-reductions/student/5_thrust/exercise.o"));
+  write_file(file, "#include <no_such_header>\n" + read_text(file));
+  CHECK_THAT(handout.run({"make", "run", "EX=5"}, "labs/02-reductions").output,
+             mentions("no_such_header"));
+}
+
 TEST_CASE("lab 6 works from a handout in which no earlier lab was touched") {
   const Unpacked handout(whole_handout());
   solve(handout, "06-pipeline/1_select.cu");
@@ -136,11 +146,11 @@ TEST_CASE("a portable handout needs only glibc 2.28, and runs") {
   const Unpacked handout(archive);
   CHECK_THAT(archive.packing.output, mentions("CUDA 12 or 13") && mentions("g++ 11 or later"));
 
-  const std::regex too_new(R"(GLIBC_2\.(29|[3-9]\d)|libstdc|libgomp|libfmt|RPATH|RUNPATH)");
+  const std::regex too_new(R"(GLIBC_2\.(29|[3-9]\d)|libstdc|libgomp|libfmt|R(UN)?PATH.*[ :]/)");
   for (const char* program :
-       {"programs/bin/workbook", "programs/bin/warpsim", "programs/labs/01-constant-filter/judge",
-        "programs/tests/01-constant-filter", "cuda-12/programs/lib/libwarpsim.so",
-        "cuda-13/programs/lib/libwarpsim.so"}) {
+       {"programs/deps/lib/librunner.so", "programs/bin/workbook", "programs/bin/warpsim",
+        "programs/labs/01-constant-filter/judge", "programs/tests/01-constant-filter",
+        "cuda-12/programs/lib/libwarpsim.so", "cuda-13/programs/lib/libwarpsim.so"}) {
     const std::string needs = output_of(handout.run({"objdump", "-p", program}, "prebuilt"));
     INFO(needs);
     CHECK_FALSE(std::regex_search(needs, too_new));
