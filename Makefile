@@ -48,8 +48,8 @@ skeletons:
 	@common/make/update-skeletons
 
 # Typst is not on every machine, and a handout is still of use without its slides.
-slides-if-possible student-slides-if-possible: %-if-possible: always
-	@common/make/install-dependencies slides $(DEPS) 2>/dev/null || true
+.PHONY: slides-if-possible student-slides-if-possible
+slides-if-possible student-slides-if-possible: %-if-possible: $(call wants,slides)
 	@if command -v typst >/dev/null; then $(MAKE) $*; fi
 
 handout: student-slides-if-possible

@@ -8,4 +8,4 @@ $(BUILD)/tests/common: | $(JUDGES) $(WORKBOOK_TOOL) $(BENCH) fresh-skeletons
 $(eval $(call test_program,packing,$(wildcard common/tests/packing/*.cpp),$(RUNNER)))
 $(BUILD)/tests/packing: private LDLIBS += -ldl
 $(BUILD)/tests/packing.log: | $(JUDGES) $(LAB_NAMES:%=$(BUILD)/tests/%) $(WARPSIM_COMMAND) \
-  fresh-skeletons slides-if-possible
+  $(LAB_NAMES:%=$(BUILD)/lib/lab-%.a) fresh-skeletons slides-if-possible

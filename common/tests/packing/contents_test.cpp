@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "tests/packing/package.hpp"
+#include "tests/workflows/workbook_copy.hpp"
 
 namespace warpbook::testing {
 namespace {
@@ -83,6 +84,17 @@ TEST_CASE("a handout has the slides of its own labs, or says why it has none") {
   const bool says_none = archive.packing.output.find("has no slides") != std::string::npos;
   CHECK(fs::exists(handout.top() / "slides/02-reductions.pdf") != says_none);
   CHECK_THAT(archive.packing.output, mentions("programs fit") && mentions("this machine's own"));
+}
+
+TEST_CASE("a lab in the flat layout is packed alone, and runs") {
+  const WorkbookCopy copy;
+  fs::copy("common/tests/released/flat-lab", copy.top, fs::copy_options::recursive);
+  copy.made("", {"handout", "LABS=07-halves", "PORTABLE=0"});
+  output_of(run_process(
+      {.arguments = {"tar", "-xf", "warpbook-handout.tar.gz"}, .folder = copy.top / "build"}));
+  CHECK_FALSE(fs::exists(copy.top / "build/warpbook/labs/06-pipeline"));
+  CHECK_THAT(copy.made("build/warpbook/labs/07-halves", {"run"}),
+             mentions("not started") && !mentions("compiling"));
 }
 
 TEST_CASE("a handout of an unknown lab, or of one without those it builds on, is refused") {
