@@ -66,7 +66,8 @@ class Unpacked {
   void check_links() const {
     const std::regex link(R"(\]\(([^)#:]+)(#[^)]*)?\))");
     for (const fs::path& page : files_under(top_)) {
-      if (page.extension() != ".md") continue;
+      // The template's page links to a skeleton that `make new-lab` has yet to cut.
+      if (page.extension() != ".md" || page.parent_path() == top_ / "common/template/lab") continue;
       const std::string text = read_text(page);
       for (std::sregex_iterator match(text.begin(), text.end(), link), end; match != end; ++match) {
         INFO(page.lexically_relative(top_).string() << " links to " << match->str(1));
