@@ -2,6 +2,7 @@
 #pragma once
 
 #include <regex>
+#include <stdexcept>
 
 #include "system/process.hpp"
 #include "testing/catch.hpp"
@@ -16,10 +17,10 @@ inline std::vector<fs::path> files_under(const fs::path& folder) {
   return files;
 }
 
-// The output of a command that must succeed.
+// The output of a command that must succeed. It throws, because Catch2's checks cannot be nested.
 inline std::string output_of(const Ending& ending) {
-  INFO(ending.output);
-  REQUIRE(ending.succeeded());
+  if (!ending.succeeded())
+    throw std::runtime_error("it " + ending.describe() + "\n" + ending.output);
   return ending.output;
 }
 
