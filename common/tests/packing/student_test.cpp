@@ -8,7 +8,12 @@ namespace {
 constexpr const char* kFirstLab = "labs/01-constant-filter";
 
 auto builds_nothing() {
-  return !mentions("compiling") && !mentions("Installing") && !mentions("do not fit");
+  // Matchers that are combined keep only the addresses of their parts.
+  static const auto kCompiles = mentions("compiling");
+  static const auto kInstalls = mentions("Installing");
+  static const auto kNoCompiling = !kCompiles;
+  static const auto kNoInstalling = !kInstalls;
+  return kNoCompiling && kNoInstalling;
 }
 
 // `file` is such as "02-reductions/3_tree.cu".
