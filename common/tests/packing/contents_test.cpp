@@ -86,15 +86,24 @@ TEST_CASE("a handout has the slides of its own labs, or says why it has none") {
   CHECK_THAT(archive.packing.output, mentions("programs fit") && mentions("this machine's own"));
 }
 
-TEST_CASE("a lab in the flat layout is packed alone, and runs") {
+TEST_CASE("a lab in the flat layout is packed alone, unless it uses an earlier one") {
   const WorkbookCopy copy;
+  for (const char* name : {"LICENSE", ".devcontainer", ".gitignore", ".clang-format"}) {
+    fs::copy(name, copy.top / name);
+  }
+  const fs::path lab = copy.top / "labs/02-reductions";
+  fs::copy(lab / "judge", lab, fs::copy_options::recursive);
+  fs::remove_all(lab / "judge");
   fs::copy("common/tests/released/flat-lab", copy.top, fs::copy_options::recursive);
-  copy.made("", {"handout", "LABS=07-halves", "PORTABLE=0"});
+  CHECK_THAT(copy.make("", {"handout", "LABS=3 07-halves", "PORTABLE=0"}).output,
+             mentions("07-halves builds on 02-reductions 04-bitmap."));
+
+  copy.made("", {"handout", "LABS=2", "PORTABLE=0"});
   output_of(run_process(
       {.arguments = {"tar", "-xf", "warpbook-handout.tar.gz"}, .folder = copy.top / "build"}));
-  CHECK_FALSE(fs::exists(copy.top / "build/warpbook/labs/06-pipeline"));
-  CHECK_THAT(copy.made("build/warpbook/labs/07-halves", {"run"}),
-             mentions("not started") && !mentions("compiling"));
+  CHECK_FALSE(fs::exists(copy.top / "build/warpbook/labs/01-constant-filter"));
+  CHECK_THAT(copy.made("build/warpbook/labs/02-reductions", {"run", "EX=1"}),
+             mentions("not started") && !mentions("do not fit"));
 }
 
 TEST_CASE("a handout of an unknown lab, or of one without those it builds on, is refused") {
