@@ -53,8 +53,6 @@ class Description {
   Description close(double tolerance) const {
     return close([=](const Run&, size_t) { return tolerance; });
   }
-  // Stricter than equal: -0 is not 0.
-  Description same_bits() const { return with(&Statement::compares_bits, true); }
   // Gives the cause of wrong element i, or "" if it cannot tell.
   Description explain(std::function<std::string(const Run&, size_t i)> cause) const {
     return with(&Statement::explain, std::move(cause));

@@ -214,23 +214,20 @@ void Run::compare() {
 void Run::compare(const Slot& output) const {
   const size_t width = output.element_bytes;
   const std::byte* const actual = output.actual->bytes().data();
-  const std::byte* const expected = output.expected->bytes().data();
   const std::vector<std::byte> junk(width, std::byte{protocol::kJunkByte});
-  const auto holds = [&](size_t i, const std::byte* bytes) {
-    return std::memcmp(actual + i * width, bytes, width) == 0;
-  };
 
   Mismatch mismatch{
       .name = output.name, .count = output.count, .is_wrong = {}, .is_untouched = {}, .detail = {}};
   for (const Extent& extent : output.extents) mismatch.shape.push_back(size(extent));
   mismatch.is_wrong = [&](size_t i) {
-    if (statement_.compares_bits) return !holds(i, expected + i * width);
     const long double difference = std::abs(output.actual->number(i) - output.expected->number(i));
     if (output.actual->number(i) == output.expected->number(i)) return false;
     return !(statement_.tolerance && difference <= statement_.tolerance(*this, i));
   };
   mismatch.is_untouched = [&](size_t i) {
-    return holds(i, output.before ? output.before->bytes().data() + i * width : junk.data());
+    const std::byte* on_entry =
+        output.before ? output.before->bytes().data() + i * width : junk.data();
+    return std::memcmp(actual + i * width, on_entry, width) == 0;
   };
   mismatch.detail = [&](size_t i) {
     const std::string cause = statement_.explain ? statement_.explain(*this, i) : "";

@@ -44,7 +44,6 @@ struct Statement {
   std::function<void(Run&)> baseline;
 
   std::function<double(const Run&, size_t i)> tolerance;
-  bool compares_bits = false;
   std::function<std::string(const Run&, size_t i)> explain;
   std::function<void(Run&)> check;
 
