@@ -91,18 +91,20 @@ TEST_CASE("a lab in the flat layout is packed alone, unless it uses an earlier o
   for (const char* name : {"LICENSE", ".devcontainer", ".gitignore", ".clang-format"}) {
     fs::copy(name, copy.top / name);
   }
-  const fs::path lab = copy.top / "labs/02-reductions";
-  fs::copy(lab / "judge", lab, fs::copy_options::recursive);
-  fs::remove_all(lab / "judge");
   fs::copy("common/tests/released/flat-lab", copy.top, fs::copy_options::recursive);
   CHECK_THAT(copy.make("", {"handout", "LABS=3 07-halves", "PORTABLE=0"}).output,
              mentions("07-halves builds on 02-reductions 04-bitmap."));
 
-  copy.made("", {"handout", "LABS=2", "PORTABLE=0"});
+  copy.made("", {"new-lab", "NAME=99-flat"});
+  const fs::path lab = copy.top / "labs/99-flat";
+  fs::copy(lab / "judge", lab, fs::copy_options::recursive);
+  fs::remove_all(lab / "judge");
+  fs::remove_all(copy.top / "labs/07-halves");
+  copy.made("", {"handout", "LABS=99", "PORTABLE=0"});
   output_of(run_process(
       {.arguments = {"tar", "-xf", "warpbook-handout.tar.gz"}, .folder = copy.top / "build"}));
   CHECK_FALSE(fs::exists(copy.top / "build/warpbook/labs/01-constant-filter"));
-  CHECK_THAT(copy.made("build/warpbook/labs/02-reductions", {"run", "EX=1"}),
+  CHECK_THAT(copy.made("build/warpbook/labs/99-flat", {"run"}),
              mentions("not started") && !mentions("do not fit"));
 }
 
