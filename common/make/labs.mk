@@ -35,8 +35,9 @@ fresh-skeletons: $(patsubst solutions/%,$(BUILD)/skeletons/%,$(wildcard solution
   $(patsubst labs/%,$(BUILD)/skeletons/%,$(call exercise_headers,*))
 $(BUILD)/skeletons/%.cu: solutions/%.cu common/make/cut-skeleton
 	@mkdir -p $(@D) && common/make/cut-skeleton $< >$@
+# A skeleton may reach both a header and its copy. With the same date, #pragma once takes them as one.
 $(BUILD)/skeletons/%: labs/%
-	@mkdir -p $(@D) && cp $< $@
+	@mkdir -p $(@D) && cp --preserve=timestamps $< $@
 
 # Vendor code to time beside the exercises. peers/NAME.cpp is built where libNAME is installed, and
 # peers/NAME.cu, which uses Thrust or CUB and compiles slowly, only by `make bench`.

@@ -93,7 +93,7 @@ TEST_CASE("A run that is killed and started again gives an unbroken run's files"
 TEST_CASE("A compiler that fails in the sandbox stops the run, and gives no mark", "[compiles]") {
   if (best_isolation() == "none") return testing::skip("no kind of isolation works here");
   const Desk desk;
-  desk.put({{"class/dee/3_tree.cu", "// new\n"}});
+  desk.put({{"class/dee/3_tree.cu", "// new\n"}, {"class/eve/3_tree.cu", "// other\n"}});
   Command without_compiler = desk.command({"class", "--out=out"});
   without_compiler.environment.emplace_back("NVCC_APPEND_FLAGS=--out-of-order");
   CHECK_THAT(run_process(without_compiler).output, mentions("even a skeleton fails"));
