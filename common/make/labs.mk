@@ -48,9 +48,12 @@ TEMPLATE_PEERS := $(foreach lab,$(LAB_NAMES),\
   $(call peer_libraries,$(lab),$(call in_judge,$(lab),peers/*.cu)))
 PEER_ARCHITECTURE := native
 
+# A lab's dimensions are global, and its baseline may well name a parameter after one.
+LAB_WARNINGS := -Wno-shadow -Wshadow=local
+
 define lab_rules
 $(BUILD)/obj/labs/$(1)/%.o: CPPFLAGS += $(call lab_includes,$(1)) -DWARPBOOK_LAB='"$(1)"'
-$(BUILD)/obj/labs/$(1)/%.o: CXXFLAGS += -fopenmp
+$(BUILD)/obj/labs/$(1)/%.o: CXXFLAGS += -fopenmp $(LAB_WARNINGS)
 $(call objects,$(call usable_peers,$(1))): | $(FORWARDED_HEADERS)
 $(BUILD)/labs/$(1)/judge: | $(FORWARDED_HEADERS) $(call peer_libraries,$(1),$(call usable_peers,$(1)))
 
