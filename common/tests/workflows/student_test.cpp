@@ -1,4 +1,6 @@
 // A student's commands, in folders and at moments that are awkward for make.
+#include <algorithm>
+
 #include "system/text.hpp"
 #include "workbook_copy.hpp"
 

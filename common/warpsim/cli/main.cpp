@@ -96,7 +96,7 @@ void compile(const Options& options, const fs::path& executable) {
               "-Xlinker=--as-needed", "-lcurand"};
   // As arguments, nvcc would split these paths at a comma or a space.
   prepend("LIBRARY_PATH", toolkit.libraries);
-  prepend("LD_RUN_PATH", toolkit.libraries);
+  prepend("LD_LIBRARY_PATH", toolkit.libraries);
   for (const std::string& folder : options.include_folders) words.push_back("-I" + folder);
   for (const std::string& macro : options.macros) words.push_back("-D" + macro);
   words.insert(words.end(), options.nvcc_flags.begin(), options.nvcc_flags.end());
