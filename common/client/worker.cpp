@@ -187,8 +187,14 @@ std::string Worker::explain_silence(const protocol::Request& request) {
 
 Activity Worker::take_activity() {
   if (on_gpu()) return {};
-  try_exchange({.operation = protocol::Operation::kFlushReport});
-  if (!fs::exists(report_)) return {};
+  const bool has_flushed =
+      try_exchange({.operation = protocol::Operation::kFlushReport}).has_value();
+  if (!fs::exists(report_)) {
+    // A worker that has died is explained by its call. A living one has just written the file.
+    if (has_flushed)
+      throw std::runtime_error("warpsim's report is missing, so nothing was checked");
+    return {};
+  }
   std::string report = read_text(report_, kLargestReport);
   fs::remove(report_);
   return parse_activity(std::move(report), program_.source, program_.linked_sources);

@@ -13,6 +13,7 @@ namespace {
 std::vector<std::string> link_command(const std::vector<fs::path>& ours) {
   std::vector<std::string> words{"g++", "-rdynamic", "-o", "worker", "exercise.o"};
   words.emplace_back("-Wl,--no-as-needed");  // a case may call a library that the exercise does not
+  words.emplace_back("-Wl,--wrap=main");     // see worker/main.cpp
   words.insert(words.end(), ours.begin(), ours.end());
   const std::string& libraries = toolkit().libraries;
   words.insert(words.end(), {"-L" + libraries, "-Xlinker", "-rpath=" + libraries, "-Wl,--as-needed",

@@ -94,6 +94,7 @@ void Examination::run_side(bool on_gpu) {
     if (!on_gpu || printed_.empty()) printed_ = worker.output();
     record(step, result, launch);
     if (!result.failure) continue;
+    if (step.is_probe()) return;
 
     // A crash or an endless loop is not worth sitting through twice.
     const bool may_be_stale = !result.unstarted && &step != &steps.front() &&
@@ -118,12 +119,12 @@ void Examination::record(const Step& step, const StepResult& result, const Launc
     if (finding.kind == "unsupported") {
       throw std::runtime_error(fmt::format("{}\n{}", kBeyondWarpsim, finding.text));
     }
-    const auto is_same = [&](const Finding& known) { return known.is_same_fault(finding); };
-    if (std::any_of(findings_.begin(), findings_.end(), is_same)) continue;
-    if (findings_.empty()) findings_replay_ = replay_command(&step);
-    findings_.push_back(finding);
-    findings_.back().text = fmt::format("{}{}\n", indented(finding.text, 0),
-                                        describe(step, result.n, result.shape_of_findings));
+    record_finding(finding, step, describe(step, result.n, result.shape_of_findings));
+  }
+  // Every smaller size was right, so this is a fault that waits for larger data, as a race does.
+  if (result.failure && step.is_probe() && !result.unstarted) {
+    const Finding overflow{.kind = "fault past 2^31 elements", .file = "", .text = *result.failure};
+    return record_finding(overflow, step, describe(step, result.n, result.shape));
   }
   if (result.failure) return record_failure(step, result, launch);
 
@@ -134,6 +135,15 @@ void Examination::record(const Step& step, const StepResult& result, const Launc
       step.role == Step::Role::kTechnique && !options_.backend.has_gpu() && options_.input.empty();
   if (step.is_showpiece() || stands_in) figures_ += result.notes;
   timings_.insert(timings_.end(), result.timings.begin(), result.timings.end());
+}
+
+void Examination::record_finding(const Finding& finding, const Step& step,
+                                 const std::string& where) {
+  const auto is_same = [&](const Finding& known) { return known.is_same_fault(finding); };
+  if (std::any_of(findings_.begin(), findings_.end(), is_same)) return;
+  if (findings_.empty()) findings_replay_ = replay_command(&step);
+  findings_.push_back(finding);
+  findings_.back().text = fmt::format("{}{}\n", indented(finding.text, 0), where);
 }
 
 void Examination::record_failure(const Step& step, const StepResult& result, const Launch& launch) {

@@ -28,6 +28,7 @@ class Examination {
  private:
   void run_side(bool on_gpu);
   void record(const Step& step, const StepResult& result, const Launch& launch);
+  void record_finding(const Finding& finding, const Step& step, const std::string& where);
   void record_failure(const Step& step, const StepResult& result, const Launch& launch);
   void check_budgets();
   void guard(const std::function<void()>& work);

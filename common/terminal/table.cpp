@@ -71,7 +71,7 @@ std::string speed_table(const std::vector<Row>& rows) {
 
 std::string details(const std::vector<Row>& rows) {
   std::string text;
-  for (const auto& [exercise, verdict] : rows) {
+  for (const auto& [exercise, verdict, is_replay] : rows) {
     if (verdict.feedback.empty() && verdict.notes.empty()) continue;
     text += fmt::format("\n{}\n{}", exercise->name, indented(verdict.feedback + verdict.notes));
   }
@@ -101,6 +101,9 @@ std::string next_step(const std::vector<Row>& rows, bool is_whole_lab, const std
   if (const auto row = first_with(Status::kNeedsReview); row != rows.end()) {
     return fmt::format("show the message about {} to your instructor.", row->exercise->name);
   }
+  if (rows.front().is_replay) {
+    return "that passes. A replay gives no marks: `make run` checks every case and budget.";
+  }
   return is_whole_lab ? "all passed. Answer the questions at the end of README.md."
                       : "that passes. `make run` checks the whole lab.";
 }
@@ -113,12 +116,14 @@ bool wants_colour() {
 
 std::string marks_table(const std::vector<Row>& rows, bool colour) {
   std::string text;
-  for (const auto& [exercise, verdict] : rows) {
+  for (const auto& [exercise, verdict, is_replay] : rows) {
+    const std::string earned =
+        is_replay ? "-" : fmt::format("{:.3g}", verdict.share() * exercise->points);
     const bool has_news =
         verdict.status == Status::kFailed || verdict.status == Status::kNeedsReview;
-    text += fmt::format("  {:<14}{} {:>4.3g}/{:<3g} {}\n", exercise->name,
-                        status_cell(verdict.status, colour), verdict.share() * exercise->points,
-                        exercise->points, has_news ? verdict.summary : exercise->title);
+    text += fmt::format("  {:<14}{} {:>4}/{:<3g} {}\n", exercise->name,
+                        status_cell(verdict.status, colour), earned, exercise->points,
+                        has_news ? verdict.summary : exercise->title);
   }
   return text;
 }

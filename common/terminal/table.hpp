@@ -12,6 +12,7 @@ namespace warpbook {
 struct Row {
   const Exercise* exercise;
   Verdict verdict;
+  bool is_replay = false;  // only some cases ran, and no budget was checked
 };
 
 // True on a terminal, unless NO_COLOR is set.

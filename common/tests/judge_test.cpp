@@ -83,7 +83,32 @@ TEST_CASE("the command that a failure prints replays it") {
   std::vector<std::string> variables;
   for (std::string word; words >> word;) variables.push_back(word);
   CHECK(variables.size() == 3);
-  CHECK(run_process(attempt.command("run", variables)).output == run.output);
+  CHECK(run_process(attempt.command("run", variables)).output ==
+        replace_all(run.output, "0/20", "-/20"));
+}
+
+TEST_CASE("a replay shows no points, since it checks no budget") {
+  const Attempt attempt;
+  attempt.save(tree_with("kThreads, 0, stream>>>", "kThreads>>>"));
+  CHECK_THAT(run_process(attempt.command("run")).output, mentions("16/20"));
+  for (const char* replay : {"N=33", "CASE=plain"}) {
+    CHECK_THAT(run_process(attempt.command("run", {replay})).output,
+               mentions(" -/20") && mentions("A replay gives no marks"));
+  }
+}
+
+TEST_CASE("a file that keeps its own main() is marked") {
+  const Attempt attempt;
+  attempt.save(read_text(kTreeSolution) +
+               "int main() { dot_tree(nullptr, nullptr, nullptr, 9, nullptr); }\n");
+  CHECK_THAT(run_process(attempt.command("run")).output, mentions("20/20") && !mentions("warns"));
+}
+
+TEST_CASE("a run whose report is missing needs review") {
+  const Attempt attempt;
+  attempt.save(read_text(kTreeSolution) + "extern \"C\" void warpsim_flush_report() {}\n");
+  CHECK_THAT(run_process(attempt.command("run")).output,
+             mentions("needs review") && mentions("report is missing"));
 }
 
 TEST_CASE("a call of another exercise is explained") {

@@ -35,7 +35,8 @@ Reply answer(std::optional<warpbook::Server>& server, void* window, const Reques
 
 }  // namespace
 
-int main(int argc, char** argv) {
+// The linker starts the program here, so that a student's file may keep a main() of its own.
+extern "C" int __wrap_main(int argc, char** argv) {
   if (argc != 3) {
     std::fputs("This program is started by a lab's judge. Type `make run` in the lab.\n", stderr);
     return 2;
@@ -56,4 +57,5 @@ int main(int argc, char** argv) {
     const Reply reply = answer(server, window, request);
     send(socket, &reply, sizeof reply, MSG_NOSIGNAL);
   }
+  return 0;
 }
