@@ -105,10 +105,16 @@ Finding stray_address(const std::string& deed, uint64_t address, const Witness& 
               "swapped, or `&d_x` stands for `d_x`. A __device__ or __constant__ variable needs "
               "cudaMemcpyToSymbol."};
   }
-  constexpr uint64_t kNearNull = uint64_t{1} << 32;
-  return {kind::kOutOfBounds,
-          concat(deed, " through a ", address < kNearNull ? "null" : "wild", " pointer"), witness,
-          "Usually the pointer was never set, its allocation failed, or its index is junk."};
+  // Linux maps nothing below the first, and keeps what it places at random above the second.
+  constexpr uint64_t kNearNull = 64 << 10;
+  constexpr uint64_t kSameInEveryRun = uint64_t{1} << 32;
+  const std::string pointer = address < kNearNull ? "a null pointer"
+                              : address < kSameInEveryRun
+                                  ? concat("a wild pointer, at address ", hex(address))
+                                  : "a wild pointer";
+  return {
+      kind::kOutOfBounds, concat(deed, " through ", pointer), witness,
+      "Usually the pointer was never set, its allocation failed, or its index is much too large."};
 }
 
 // ": that is element 1000, and the last is 999", if the buffer divides into such elements.

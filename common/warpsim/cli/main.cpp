@@ -87,6 +87,12 @@ void compile(const Options& options, const fs::path& executable) {
     throw std::runtime_error(
         fmt::format("the path {} holds the sign {}, which nvcc cannot handle", name, source[sign]));
   }
+  for (const std::string& flag : options.nvcc_flags) {
+    if (flag != "-rdc=true" && flag != "--relocatable-device-code=true") continue;
+    throw std::runtime_error(
+        flag +
+        " is not supported. Put each kernel in one file with the device functions that it calls");
+  }
   const warpbook::Toolkit toolkit = warpbook::read_toolkit(build_folder());
   Words words{toolkit.nvcc, "-std=c++20", "--extended-lambda", "--expt-relaxed-constexpr",
               // warpsim runs the PTX text, and names source lines on the device and on the host.

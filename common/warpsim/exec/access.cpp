@@ -154,8 +154,11 @@ WarpAccess::Region WarpAccess::find_on_stack(uint64_t address) const {
 
 void WarpAccess::report(const Region& region, uint64_t address, LaneMask lanes) const {
   FaultKind kind = FaultKind::kOutOfBounds;
-  if (region.span.holds(address, size_)) {
-    kind = address % size_ != 0 ? FaultKind::kMisaligned : FaultKind::kReadOnly;
+  // An access that starts out of line in the last element also ends outside, for the same reason.
+  if (region.span.holds(address, 1) && address % size_ != 0) {
+    kind = FaultKind::kMisaligned;
+  } else if (region.span.holds(address, size_)) {
+    kind = FaultKind::kReadOnly;
   }
   Fault fault = step_.warp.fault(kind, instruction_, lanes);
   fault.space = region.space;

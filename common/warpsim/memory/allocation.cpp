@@ -16,7 +16,12 @@ uint32_t junk_at(uint64_t address) {
 
 // The `d_y` of a line such as `CHECK(cudaMalloc((void**)&d_y, bytes));`, or nothing.
 std::string pointer_name(const std::string& line) {
-  const size_t call = std::min(line.find("cudaMalloc"), line.find("cudaHostAlloc"));
+  const auto call_from = [&](size_t start) {
+    return std::min(line.find("cudaMalloc", start), line.find("cudaHostAlloc", start));
+  };
+  const size_t call = call_from(0);
+  // A line does not tell which of several calls made this buffer.
+  if (call == std::string::npos || call_from(call + 1) != std::string::npos) return "";
   const size_t ampersand = line.find_first_of("&,", call);
   if (ampersand == std::string::npos || line[ampersand] != '&') return "";
   const size_t begin = line.find_first_not_of(" (", ampersand + 1);

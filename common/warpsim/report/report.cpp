@@ -72,7 +72,13 @@ void Report::keep(const Finding& finding, std::vector<WordedFinding>& list, cons
 }
 
 void Report::save() {
-  if (!path_.empty() && !(std::ofstream(path_) << json_text(*this) << '\n' << std::flush)) {
+  if (path_.empty()) return;
+  // All that allocates comes before the file is emptied, since the program's heap may be corrupt.
+  const std::string text = json_text(*this) + '\n';
+  std::ofstream file;
+  file.rdbuf()->pubsetbuf(nullptr, 0);
+  file.open(path_);
+  if (!(file << text << std::flush)) {
     std::fprintf(stderr, "warpsim: cannot write %s: %s\n", path_.c_str(), std::strerror(errno));
     failed_ = true;
   }

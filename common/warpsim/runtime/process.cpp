@@ -55,10 +55,17 @@ bool explain_fault(Device& device, uint64_t address) {
 }
 
 void on_fatal_signal(int number, siginfo_t* details, void* /*context*/) {
-  if (getpid() == watched_process) {
+  // Writing the report allocates. If the program has corrupted its heap, that raises a signal
+  // again, or waits for a lock that the interrupted malloc holds.
+  constexpr unsigned kSecondsToReport = 60;
+  static thread_local bool is_ending = false;
+  if (getpid() == watched_process && !is_ending) {
     Device& device = Device::get();
     const std::lock_guard lock(device.mutex);
     if (number == SIGSEGV && explain_fault(device, address_of(details->si_addr))) return;
+    is_ending = true;
+    std::signal(SIGALRM, SIG_DFL);
+    alarm(kSecondsToReport);
     device.report.finish();
   }
   std::signal(number, SIG_DFL);

@@ -117,6 +117,51 @@ TEST_CASE("the host's slips in a copy of rows and in a launch's arguments are fo
   CHECK(outcome.findings[0].line == 7);
 }
 
+TEST_CASE("a finding names only what is known of its pointer and its buffer") {
+  const SourceFile source(R"(#include <dlfcn.h>
+    template <int kLine> __global__ void poke(char* p) {
+      if (kLine == 0) *reinterpret_cast<int*>(p) = 1;
+      if (kLine == 1) *reinterpret_cast<int*>(p) = 2;
+      if (kLine == 2) *p = 3;
+    }
+    int main(int, char** argv) {
+      char *a, *b;
+      cudaMalloc(&a, 400); cudaMalloc(&b, 40);
+      if (*argv[1] == 'w') poke<0><<<1, 1>>>(reinterpret_cast<char*>(0x2654a000));
+      if (*argv[1] == 'm') poke<1><<<1, 1>>>(b + 38);
+      if (*argv[1] == 'o') poke<2><<<1, 1>>>(b + 40);
+      if (*argv[1] == 'c') reinterpret_cast<int (*)(void*)>(dlsym(RTLD_DEFAULT, "cudnnCreate"))(&a);
+    })");
+  const auto finding = [&](const std::string& mode) {
+    const Outcome outcome = run_warpsim("--nvcc=-ldl " + source.quoted() + " " + mode);
+    CAPTURE(outcome.errors);
+    REQUIRE(outcome.findings.size() == 1);
+    return outcome.findings[0].text;
+  };
+  CHECK_THAT(finding("wild"), mentions("a wild pointer, at address 0x2654a000"));
+  CHECK_THAT(finding("misaligned"), mentions("misaligned: "));
+  CHECK_THAT(finding("overrun"), mentions("40-byte") && !mentions("`a`"));
+  CHECK_THAT(finding("cudnn"), mentions("unsupported: ") && mentions("cudnnCreate"));
+}
+
+TEST_CASE("a program that corrupts its heap comes to an end") {
+  const SourceFile source(R"(#include <cstdio>
+    #include <cstdlib>
+    int main() {
+      char* on_device;
+      cudaMalloc(&on_device, 8800);
+      cudaMemset(on_device, 1, 8800);
+      char* on_host = static_cast<char*>(malloc(8000));
+      cudaMemcpy(on_host, on_device, 8800, cudaMemcpyDeviceToHost);
+      printf("%d\n", on_host[0]);
+      free(on_host);
+    })");
+  const Outcome outcome =
+      run_command("timeout 200 build/bin/warpsim " + source.quoted() + " 2>&1 | head -n 50");
+  CHECK(split(outcome.output).size() < 10);
+  CHECK_THAT(outcome.output, mentions("warpsim: no findings; no kernels ran; exit status 134"));
+}
+
 TEST_CASE("the command runs a program that is already built") {
   CHECK(run_warpsim("build/tests/programs/races all clean").status == 0);
   CHECK(run_warpsim("build/tests/programs/races tile-reused faulty").status == 1);
@@ -137,6 +182,7 @@ TEST_CASE("the command says why it cannot run something") {
   check_refused("Makefile", "neither a .cu file nor an executable");
   check_refused("/bin/true", "nothing was checked");
   check_refused(source.quoted(), "does not compile");
+  check_refused("--nvcc=-rdc=true " + source.quoted(), "-rdc=true is not supported");
   check_refused("--json absent/report.json " + source.quoted(), "cannot write");
   const uintmax_t size = source.size();
   check_refused("--json " + source.quoted() + " " + source.quoted(), "would overwrite");
