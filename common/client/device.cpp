@@ -7,6 +7,7 @@
 
 #include "client/worker.hpp"
 #include "course/failure.hpp"
+#include "data/bytes.hpp"
 
 namespace warpbook {
 namespace {
@@ -32,9 +33,7 @@ Request transfer(Operation operation, const void* start, size_t done, size_t tot
 
 template <typename T>
 T value_of(const protocol::Reply& reply) {
-  T value{};
-  std::memcpy(&value, reply.value.data(), sizeof value);
-  return value;
+  return value_at<T>(bytes_of(reply.value));
 }
 
 }  // namespace

@@ -118,13 +118,6 @@ std::string pattern_of(const Mismatch& mismatch, const Spread& spread) {
 
 }  // namespace
 
-bool any_index(size_t count, const std::function<bool(size_t)>& test) {
-  bool found = false;
-#pragma omp parallel for reduction(|| : found) if (count >= kWorthThreads)
-  for (size_t i = 0; i < count; ++i) found = found || test(i);
-  return found;
-}
-
 std::string explain(const Mismatch& mismatch) {
   const Spread spread = survey(mismatch);
   std::string text =

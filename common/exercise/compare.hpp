@@ -30,7 +30,13 @@ struct Mismatch {
 std::string explain(const Mismatch& mismatch);
 
 // Whether test(i) holds for any i below `count`. Large counts are shared among all cores.
-bool any_index(size_t count, const std::function<bool(size_t)>& test);
+template <typename Test>
+bool any_index(size_t count, const Test& test) {
+  bool found = false;
+#pragma omp parallel for reduction(|| : found) if (count >= kWorthThreads)
+  for (size_t i = 0; i < count; ++i) found = found || test(i);
+  return found;
+}
 
 // Floats in decimal with every digit that matters, and unsigned words also in hexadecimal.
 std::string show(float value);
@@ -60,12 +66,10 @@ template <typename T, typename IsRight>
 void expect_each(const std::string& name, const std::vector<T>& actual, IsRight is_right,
                  const std::function<std::string(size_t)>& detail,
                  const std::vector<T>* before = nullptr) {
-  bool all_right = true;
-#pragma omp parallel for reduction(&& : all_right) if (actual.size() >= kWorthThreads)
-  for (size_t i = 0; i < actual.size(); ++i) all_right = all_right && is_right(i);
-  if (all_right) return;
+  const auto is_wrong = [&](size_t i) { return !is_right(i); };
+  if (!any_index(actual.size(), is_wrong)) return;
   throw Failure(explain(
-      {name, actual.size(), [&](size_t i) { return !is_right(i); },
+      {name, actual.size(), is_wrong,
        [&](size_t i) { return before ? actual[i] == (*before)[i] : is_junk(actual[i]); }, detail}));
 }
 

@@ -57,8 +57,7 @@ std::string extract_ptx(const void* wrapper) {
     throw ptx::ParseError(
         "the program holds no uncompressed PTX; build it with "
         "`nvcc -arch=compute_75 --no-compress -lineinfo -cudart shared`, and without -rdc=true or "
-        "-dc, "
-        "which warpsim does not support");
+        "-dc, which warpsim does not support");
   }
   return std::string(by_architecture.begin()->second);
 }
