@@ -8,6 +8,7 @@
 #include "client/worker.hpp"
 #include "course/failure.hpp"
 #include "data/bytes.hpp"
+#include "data/random.hpp"
 
 namespace warpbook {
 namespace {
@@ -82,6 +83,8 @@ void Device::read_bytes(const void* from, std::span<std::byte> bytes) {
 protocol::Value Device::call_packed(const char* function, const protocol::Arguments& arguments) {
   // Our own uploads must not be counted as the function's.
   take_activity();
+  if (!is_gpu()) worker_.exchange({.operation = Operation::kSchedule, .offset = schedule_});
+  if (schedule_ != 0) schedule_ = random_bits(schedule_, 0) | 1;
   protocol::Reply reply;
   try {
     const Operation call = times_each_call_ ? Operation::kTimeOneCall : Operation::kCall;

@@ -123,6 +123,8 @@ class Device {
   protocol::Times time_copy(size_t bytes, cudaMemcpyKind kind);
   bool load_peer(const std::string& library);
   void time_each_call() { times_each_call_ = true; }
+  // From now on, warpsim gives each call another hostile schedule, drawn from `seed`.
+  void shuffle_schedules(uint64_t seed) { schedule_ = seed | 1; }
   void set_probe(bool on, const void* goal = nullptr);
   void collect_findings();
   const std::vector<Call>& calls() const { return calls_; }
@@ -140,6 +142,7 @@ class Device {
   Worker& worker_;
   bool strict_;
   bool times_each_call_ = false;
+  uint64_t schedule_ = 0;  // of the next call; 0 is the usual one
   size_t room_ = SIZE_MAX;
   cudaStream_t stream_;
   std::vector<Watched> inputs_;

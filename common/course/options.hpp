@@ -29,6 +29,7 @@ struct Options {
   fs::path work;              // where to build it, if not under build/
   bool debug = false;         // build it for cuda-gdb
   bool audits_times = false;  // confirm each timing on fresh inputs, as a mark for speed needs
+  bool stops_at_first_loss = false;  // when all that matters is whether it gets full marks
 
   Linked linked = Linked::kReferenceIfPresent;
   fs::path linked_work;  // where to build the linked exercises, if not under build/

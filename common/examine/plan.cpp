@@ -87,6 +87,7 @@ StepResult run_step(Worker& worker, const Step& step, const Options& options, Cl
                   step.role == Step::Role::kInput ? options.input : fs::path(),
                   clock == Clock::kRepeated);
     if (clock == Clock::kEachCall) device->time_each_call();
+    if (step.is_hostile()) device->shuffle_schedules(step_seed(step, options.seed));
     if (step.is_probe()) device->set_probe(true);
     step.of->run(*trial);
     device->release();

@@ -19,6 +19,8 @@ struct Step {
   size_t memory_limit = SIZE_MAX;  // in bytes, for all of the case's arrays
 
   bool is_probe() const { return n == kProbeSize && role != Role::kFullSize; }
+  // Counts must not depend on how long a block waited, so technique keeps the usual schedule.
+  bool is_hostile() const { return role == Role::kCheck && !is_probe(); }
   // Whether its time and its figures are the ones to report.
   bool is_showpiece() const { return role == Role::kFullSize || role == Role::kInput; }
 };

@@ -101,6 +101,7 @@ std::vector<Case> cases_of(const Statement& statement) {
   }
   if (statement.is_probed)
     cases.push_back(index_probe([=](Trial& trial) { Run::probe(*stated, trial); }));
+  for (Case& each : cases) each.function = statement.function;
   return cases;
 }
 

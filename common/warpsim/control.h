@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -17,6 +18,10 @@ void warpsim_mark_unset(const void* pointer, size_t bytes);
 
 /* Any kernel access to this part of an allocation is out-of-bounds from now on. */
 void warpsim_forbid(const void* pointer, size_t bytes);
+
+/* Later launches run their blocks and warps in an order drawn from `seed`, with stalls. The same
+ * seed gives the same orders again. 0 is the usual schedule: one block at a time, ascending. */
+void warpsim_schedule(uint64_t seed);
 
 /* Writes all that happened since the last flush over the file $WARPSIM_REPORT, and forgets it. */
 void warpsim_flush_report(void);

@@ -27,6 +27,7 @@ enum class Operation : uint32_t {
   kFreeMemory,   // -> value: the free bytes on the GPU
   kFlushReport,  // warpsim only
   kProbe,        // warpsim only. bytes: on or off, address: the goal
+  kSchedule,     // warpsim only. offset: the seed
 };
 
 using Arguments = std::array<std::byte, 4096>;

@@ -114,6 +114,9 @@ void Server::handle(const protocol::Request& request, protocol::Reply& reply) {
       WARPSIM_CALL(warpsim_probe, static_cast<int>(request.bytes));
       if (address != nullptr) WARPSIM_CALL(warpsim_probe_goal, address);
       return;
+    case Operation::kSchedule:
+      WARPSIM_CALL(warpsim_schedule, request.offset);
+      return;
   }
 }
 
