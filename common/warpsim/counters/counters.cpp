@@ -28,12 +28,29 @@ void keep_if_worst(LineRecord& line, RequestKind kind, const Access& access, Cos
   std::copy_n(access.addresses, kWarpSize, kept->addresses.begin());
 }
 
-void count_instruction(LineRecord& line, const InstructionCount& count) {
+// The file that holds the kernel decides, since anyone can put a kernel in a namespace `cub`. The
+// name is all that a program built without -lineinfo has.
+bool is_library_kernel(const std::string& mangled, std::span<const InstructionCount> instructions) {
+  for (const InstructionCount& count : instructions) {
+    const SourceLocation& location = *count.location;
+    if (!location.file.empty()) return location.in_library && !location.user_line;
+  }
+  return mangled.starts_with("_ZN3cub") || mangled.starts_with("_ZN6thrust");
+}
+
+void count_instruction(LineRecord& line, const InstructionCount& count, bool in_library_kernel) {
+  const bool in_algorithm = !in_library_kernel && count.location->in_algorithm;
+  const bool is_own = !in_library_kernel && !in_algorithm;
+  if (in_algorithm) line.library_algorithm_instructions += count.lanes;
   line.warp_instructions += count.warps;
   line.lane_instructions += count.lanes;
   switch (count.category) {
     case Category::kFloat:
       line.float_operations += count.lanes;
+      break;
+    case Category::kFloatDivision:
+      line.float_operations += count.lanes;
+      line.float_divisions += count.lanes;
       break;
     case Category::kDivision:
       line.divisions += count.lanes;
@@ -44,9 +61,11 @@ void count_instruction(LineRecord& line, const InstructionCount& count) {
       break;
     case Category::kShuffle:
       line.shuffles += count.warps;
+      if (is_own) line.own_shuffles += count.warps;
       break;
     case Category::kVote:
       line.votes += count.warps;
+      if (is_own) line.own_votes += count.warps;
       break;
     case Category::kOther:
       break;
@@ -59,24 +78,36 @@ void Counters::begin_launch(const Launch& launch) {
   record_.mangled_name = launch.kernel.name;
   record_.grid = launch.config.grid;
   record_.block = launch.config.block;
+  shared_bytes_ = launch.shared_bytes;
 }
 
 void Counters::end_launch(std::span<const InstructionCount> instructions) {
+  record_.is_library = is_library_kernel(record_.mangled_name, instructions);
+  if (record_.is_library) record_.sharing = {};
   for (const InstructionCount& count : instructions) {
-    count_instruction(line_at(count.location), count);
+    count_instruction(line_at(count.location), count, record_.is_library);
   }
   record_.distinct_load_bytes = loaded_.bytes();
   record_.distinct_store_bytes = stored_.bytes();
   for (auto& entry : lines_) record_.lines.push_back(std::move(entry.second));
 }
 
-void Counters::end_block(const Block&, std::span<const uint64_t> thread_instructions) {
+void Counters::begin_block(const Block& block) {
+  if (block.slot >= running_.size()) running_.resize(block.slot + 1);
+  running_[block.slot].global_bytes = 0;
+  running_[block.slot].sharing.begin_block(record_.block.count(), shared_bytes_);
+}
+
+void Counters::end_block(const Block& block, std::span<const uint64_t> thread_instructions) {
   std::uint64_t sum = 0;
   for (const std::uint64_t count : thread_instructions) {
     sum += count;
     record_.busiest_thread_instructions = std::max(record_.busiest_thread_instructions, count);
   }
   record_.busiest_block_instructions = std::max(record_.busiest_block_instructions, sum);
+  const RunningBlock& ended = running_[block.slot];
+  record_.busiest_block_bytes = std::max(record_.busiest_block_bytes, ended.global_bytes);
+  ended.sharing.add_block_to(record_.sharing);
   ++record_.blocks;
 }
 
@@ -84,11 +115,16 @@ void Counters::access(const Access& access) {
   LineRecord& line = line_at(access.site.location);
   const bool load = access.kind == AccessKind::kLoad;
   const Request request = request_of(access);
+  RunningBlock& block = running_[access.site.block->slot];
+  if (access.space == Space::kShared && !access.site.location->in_algorithm) {
+    block.sharing.access(access);
+  }
   if (access.kind == AccessKind::kAtomic) {
     (access.space == Space::kShared ? line.shared_atomics : line.global_atomics) +=
         std::popcount(request.lanes);
     if (access.is_float) line.float_atomics += std::popcount(request.lanes);
   } else if (access.space == Space::kGlobal) {
+    block.global_bytes += std::uint64_t{request.size} * std::popcount(request.lanes);
     count_global(line, access);
   } else if (access.space == Space::kShared) {
     count_request(line, load ? kSharedLoad : kSharedStore, access,

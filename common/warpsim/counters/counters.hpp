@@ -6,9 +6,11 @@
 #include <string>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "warpsim/counters/footprint.hpp"
 #include "warpsim/counters/record.hpp"
+#include "warpsim/counters/sharing.hpp"
 #include "warpsim/exec/observer.hpp"
 
 namespace warpsim {
@@ -23,17 +25,25 @@ class Counters final : public Observer {
 
   void begin_launch(const Launch& launch) override;
   void end_launch(std::span<const InstructionCount> instructions) override;
+  void begin_block(const Block& block) override;
   void end_block(const Block& block, std::span<const uint64_t> thread_instructions) override;
   void access(const Access& access) override;
   void barrier(const Barrier& barrier) override;
 
  private:
+  struct RunningBlock {
+    std::uint64_t global_bytes = 0;
+    Sharing sharing;
+  };
+
   LineRecord& line_at(const SourceLocation* location);
   void count_global(LineRecord& line, const Access& access);
   void count_request(LineRecord& line, RequestKind kind, const Access& access, Cost cost) const;
 
   bool trace_;
   LaunchRecord record_;
+  std::uint32_t shared_bytes_ = 0;
+  std::vector<RunningBlock> running_;  // By Block::slot.
   // Several locations can name one line: its own instructions, and those inlined from headers.
   std::map<std::pair<std::string, int>, LineRecord> lines_;
   std::unordered_map<const SourceLocation*, LineRecord*> line_by_location_;

@@ -50,11 +50,15 @@ struct LineRecord {
   std::uint64_t lane_instructions = 0;
   std::uint64_t float_operations = 0;
   std::uint64_t divisions = 0;
+  std::uint64_t float_divisions = 0;
   std::uint64_t branches = 0;
   std::uint64_t divergent_branches = 0;
   std::uint64_t barriers = 0;
   std::uint64_t shuffles = 0;
   std::uint64_t votes = 0;
+  std::uint64_t own_shuffles = 0;
+  std::uint64_t own_votes = 0;
+  std::uint64_t library_algorithm_instructions = 0;
   std::uint64_t global_atomics = 0;
   std::uint64_t shared_atomics = 0;
   std::uint64_t float_atomics = 0;
@@ -65,14 +69,26 @@ struct LineRecord {
   std::vector<RequestSample> samples;  // The worst of each kind, when tracing.
 };
 
+// Sums over the blocks in which some thread reads shared memory that another thread wrote.
+struct SharingRecord {
+  std::uint64_t blocks = 0;
+  std::uint64_t threads = 0;
+  std::uint64_t senders = 0;
+  std::uint64_t rounds = 0;
+  std::uint64_t fan_in = 0;
+};
+
 struct LaunchRecord {
   std::string mangled_name;
+  bool is_library = false;  // The kernel is Thrust's or CUB's.
   Dim3 grid;
   Dim3 block;
   std::uint64_t stream = 0;  // 0 is the default stream.
   std::uint64_t blocks = 0;  // Those that ran.
   std::uint64_t busiest_thread_instructions = 0;
   std::uint64_t busiest_block_instructions = 0;
+  std::uint64_t busiest_block_bytes = 0;
+  SharingRecord sharing;
   std::uint64_t distinct_load_bytes = 0;
   std::uint64_t distinct_store_bytes = 0;
   std::vector<LineRecord> lines;  // By file, then line.

@@ -138,9 +138,10 @@ struct Fault {
 
 enum class Category : uint8_t {
   kOther,
-  kFloat,     // Floating-point arithmetic; a fused multiply-add is one instruction.
-  kDivision,  // Integer div and rem.
-  kBranch,    // Conditional and indirect branches.
+  kFloat,          // Floating-point arithmetic; a fused multiply-add is one instruction.
+  kFloatDivision,  // Floating-point div and rcp.
+  kDivision,       // Integer div and rem.
+  kBranch,         // Conditional and indirect branches.
   kShuffle,
   kVote,  // vote, ballot and match.
 };

@@ -23,6 +23,17 @@ bool is_toolkit_header(const std::string& path) {
          access((folder + "/include/cuda_runtime.h").c_str(), F_OK) == 0;
 }
 
+// Reductions, scans, sorts and the like. Code that only moves values, such as cub::BlockLoad or a
+// tile's shfl_down, is not among them.
+bool is_algorithm_header(const std::string& path) {
+  const std::string name = path.substr(path.rfind('/') + 1);
+  if (contains(path, "/cooperative_groups/")) {
+    return contains(name, "reduce") || contains(name, "scan");
+  }
+  return (contains(path, "/cub/block/") || contains(path, "/cub/warp/")) &&
+         !contains(name, "_load") && !contains(name, "_store") && !contains(name, "_exchange");
+}
+
 struct NameScope {
   size_t parent = 0;
   std::map<std::string, Operand, std::less<>> names;
@@ -257,7 +268,8 @@ LocationTable::LocationTable(const std::map<int, std::string>& files) {
   for (const auto& [index, path] : files) {
     const bool in_toolkit = is_toolkit_header(path);
     const bool in_library = in_toolkit && (contains(path, "/cub/") || contains(path, "/thrust/"));
-    files_[index] = {path, 0, in_toolkit, in_library, !in_toolkit};
+    files_[index] = {path,       0,           in_toolkit,
+                     in_library, !in_toolkit, in_toolkit && is_algorithm_header(path)};
   }
 }
 
@@ -265,15 +277,19 @@ const SourceLocation* LocationTable::resolve(int file, int line, const SourceLoc
   SourceLocation location = files_[file];
   location.line = line;
   if (location.in_toolkit && caller != nullptr) {
-    location = {caller->file, caller->line, true, location.in_library || caller->in_library,
-                caller->user_line};
+    location = {caller->file,
+                caller->line,
+                true,
+                location.in_library || caller->in_library,
+                caller->user_line,
+                location.in_algorithm || caller->in_algorithm};
   }
   return intern(location);
 }
 
 const SourceLocation* LocationTable::intern(const SourceLocation& location) {
-  const auto key =
-      std::tuple(location.line, location.file, location.in_toolkit, location.in_library);
+  const auto key = std::tuple(location.line, location.file, location.in_toolkit,
+                              location.in_library, location.in_algorithm);
   return &locations_.try_emplace(key, location).first->second;
 }
 

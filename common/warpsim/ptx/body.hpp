@@ -62,7 +62,7 @@ class LocationTable {
   const SourceLocation* intern(const SourceLocation& location);
 
   std::map<int, SourceLocation> files_;
-  std::map<std::tuple<int, std::string, bool, bool>, SourceLocation> locations_;
+  std::map<std::tuple<int, std::string, bool, bool, bool>, SourceLocation> locations_;
 };
 
 // Throws ParseError for a bad declaration. A bad statement is kept, with no opcode.

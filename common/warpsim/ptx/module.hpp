@@ -22,9 +22,10 @@ enum class Space : uint8_t { kGeneric, kGlobal, kShared, kConstant, kLocal, kPar
 struct SourceLocation {
   std::string file;  // Empty if the program was built without -lineinfo.
   int line = 0;
-  bool in_toolkit = false;  // The instruction itself is in a toolkit header, as atomicAdd is.
-  bool in_library = false;  // ... and, more narrowly, inside Thrust or CUB.
-  bool user_line = true;    // `file` is the user's.
+  bool in_toolkit = false;    // The instruction itself is in a toolkit header, as atomicAdd is.
+  bool in_library = false;    // ... and, more narrowly, inside Thrust or CUB.
+  bool user_line = true;      // `file` is the user's.
+  bool in_algorithm = false;  // Inside a block or warp algorithm of CUB or cooperative groups.
 };
 
 namespace ptx {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <string_view>
 
 #include "warpsim/report/text.hpp"
 
@@ -22,11 +21,15 @@ void for_each_counter(const LineRecord& line, Visit visit) {
   visit("lane_instructions", line.lane_instructions);
   visit("float_operations", line.float_operations);
   visit("divisions", line.divisions);
+  visit("float_divisions", line.float_divisions);
   visit("branches", line.branches);
   visit("divergent_branches", line.divergent_branches);
   visit("barriers", line.barriers);
   visit("shuffles", line.shuffles);
   visit("votes", line.votes);
+  visit("own_shuffles", line.own_shuffles);
+  visit("own_votes", line.own_votes);
+  visit("library_algorithm_instructions", line.library_algorithm_instructions);
   visit("global_atomics", line.global_atomics);
   visit("shared_atomics", line.shared_atomics);
   visit("float_atomics", line.float_atomics);
@@ -52,10 +55,6 @@ void for_each_counter(const LineRecord& line, Visit visit) {
   visit("constant_load_requests", constant.requests);
   visit("constant_load_lanes", constant.lanes);
   visit("constant_replays", constant.cost - constant.ideal_cost);
-}
-
-bool is_library_kernel(std::string_view mangled) {
-  return mangled.starts_with("_ZN3cub") || mangled.starts_with("_ZN6thrust");
 }
 
 // Device addresses count from the first sector touched, since only their layout matters.
@@ -85,15 +84,23 @@ json describe(const LineRecord& line) {
 
 std::map<std::string, std::uint64_t> totals(const LaunchRecord& launch) {
   const std::uint64_t block_threads = launch.block.count();
+  const std::uint64_t distinct_bytes = launch.distinct_load_bytes + launch.distinct_store_bytes;
   std::map<std::string, std::uint64_t> sums = {
       {"launches", 1},
-      {"library_launches", is_library_kernel(launch.mangled_name)},
+      {"library_launches", launch.is_library},
+      {"library_distinct_bytes", launch.is_library ? distinct_bytes : 0},
       {"default_stream_launches", launch.stream == 0},
       {"blocks", launch.blocks},
       {"warps", launch.blocks * ((block_threads + kWarpSize - 1) / kWarpSize)},
       {"threads", launch.blocks * block_threads},
       {"busiest_thread_instructions", launch.busiest_thread_instructions},
       {"busiest_block_instructions", launch.busiest_block_instructions},
+      {"busiest_block_bytes", launch.busiest_block_bytes},
+      {"sharing_blocks", launch.sharing.blocks},
+      {"sharing_threads", launch.sharing.threads},
+      {"sharing_senders", launch.sharing.senders},
+      {"sharing_rounds", launch.sharing.rounds},
+      {"sharing_fan_in", launch.sharing.fan_in},
       {"global_distinct_load_bytes", launch.distinct_load_bytes},
       {"global_distinct_store_bytes", launch.distinct_store_bytes}};
   const auto add = [&](const std::string& name, std::uint64_t value) { sums[name] += value; };

@@ -143,5 +143,44 @@ TEST_CASE("an array indexed at run time is in local memory") {
   check_counts(counted("local").counts, {{"local_load_requests", 1}, {"local_store_requests", 1}});
 }
 
+TEST_CASE("every form of floating-point division counts, and none as an integer one") {
+  const ReportedKernel kernel = counted("divide");
+  for (const char* mark :
+       {"exact division", "fast division", "reciprocal", "double division", "half reciprocal"}) {
+    INFO(mark);
+    check_counts(at_mark(kernel, mark), {{"float_divisions", 1}});
+  }
+  check_counts(kernel.counts, {{"float_divisions", 5}, {"divisions", 0}});
+}
+
+TEST_CASE("the shuffles of a library's algorithm are not the kernel's own") {
+  const ReportedKernel kernel = counted("libraries");
+  check_counts(kernel.counts, {{"library_launches", 0},
+                               {"library_distinct_bytes", 0},
+                               {"shuffles", 12},
+                               {"own_shuffles", 2}});
+  for (const char* mark : {"intrinsic", "tile's shuffle"}) {
+    check_counts(at_mark(kernel, mark),
+                 {{"own_shuffles", 1}, {"library_algorithm_instructions", 0}});
+  }
+  for (const char* mark : {"group's reduction", "CUB's reduction"}) {
+    CHECK(at_mark(kernel, mark)["library_algorithm_instructions"] >= 5 * 32);
+  }
+}
+
+TEST_CASE("a tree has many rounds and a small fan-in, and idle blocks change neither") {
+  const Outcome outcome = simulate("counted", "trees");
+  REQUIRE(outcome.status == 0);
+  check_counts(outcome.kernels.at(0).counts, {{"sharing_blocks", 2},
+                                              {"sharing_threads", 2 * 256},
+                                              {"sharing_senders", 2 * 255},
+                                              {"sharing_rounds", 2 * 8},
+                                              {"sharing_fan_in", 2 * 8},
+                                              {"busiest_block_bytes", 257 * 4}});
+  check_counts(outcome.kernels.at(1).counts,
+               {{"sharing_rounds", 2 * 2}, {"sharing_fan_in", 2 * 30}});
+  check_counts(outcome.kernels.at(2).counts, {{"sharing_rounds", 2}, {"sharing_fan_in", 2 * 255}});
+}
+
 }  // namespace
 }  // namespace warpsim::testing

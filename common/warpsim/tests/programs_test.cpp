@@ -68,6 +68,23 @@ TEST_CASE("atomics, warp intrinsics, locks and cooperative groups work") {
   CHECK(clean_output("cooperation") == "ok\n");
 }
 
-TEST_CASE("Thrust's and CUB's sort, scan, reduce and select work") {
-  CHECK(clean_output("algorithms") == "ok\n");
+TEST_CASE("Thrust's and CUB's sort, scan, reduce and select work, and count as a library's") {
+  const auto outcome = simulate("algorithms");
+  INFO(outcome.errors);
+  CHECK(outcome.status == 0);
+  CHECK(outcome.findings.empty());
+  CHECK(outcome.output == "ok\n");
+  REQUIRE(!outcome.kernels.empty());
+  for (const auto& kernel : outcome.kernels) {
+    INFO(kernel.name);
+    const auto& counts = kernel.counts;
+    const bool is_library =
+        kernel.name.starts_with("void cub::") || kernel.name.starts_with("void thrust::");
+    const auto bytes =
+        counts.at("global_distinct_load_bytes") + counts.at("global_distinct_store_bytes");
+    CHECK(counts.at("library_launches") == (is_library ? 1 : 0));
+    CHECK(counts.at("library_distinct_bytes") == (is_library ? bytes : 0));
+    CHECK((counts.at("library_algorithm_instructions") == 0) == is_library);
+    CHECK(counts.at("own_shuffles") == 0);
+  }
 }

@@ -124,6 +124,7 @@ void decode_exact(Decoder& d) {
 
 void decode_div(Decoder& d) {
   take_type_and_flush(d, "f32 f64");
+  d.instruction.category = Category::kFloatDivision;
   if (d.take("approx")) return d.bind(lanewise<general<kDivideApproximately>>, 2);
   if (!d.take("full")) d.options.rounding = d.take_rounding();
   bind_operation<kDivide>(d, 2);
@@ -140,6 +141,11 @@ void decode_root_or_reciprocal(Decoder& d) {
   bind_operation<Operation>(d, 1);
 }
 
+void decode_reciprocal(Decoder& d) {
+  decode_root_or_reciprocal<kReciprocal>(d);
+  d.instruction.category = Category::kFloatDivision;
+}
+
 template <const auto& Operation>
 void decode_approximation(Decoder& d) {
   d.require_one_of({"approx"});
@@ -154,7 +160,7 @@ constexpr Opcode kFloatOpcodes[] = {
     {"fma", decode_arithmetic<kFusedMultiplyAdd, 3>},
     {"mad", decode_arithmetic<kFusedMultiplyAdd, 3>},
     {"div", decode_div},
-    {"rcp", decode_root_or_reciprocal<kReciprocal>},
+    {"rcp", decode_reciprocal},
     {"sqrt", decode_root_or_reciprocal<kSquareRoot>},
     {"rsqrt", decode_root_or_reciprocal<kReciprocalRoot>},
     {"sin", decode_approximation<kSine>},

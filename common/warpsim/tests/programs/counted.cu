@@ -1,4 +1,9 @@
 // Small kernels whose counts can be worked out by hand. argv[1] chooses one.
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#include <cuda_fp16.h>
+
+#include <cub/warp/warp_reduce.cuh>
 #include <string>
 
 constexpr int kTile = 32;
@@ -56,6 +61,45 @@ __global__ void index_an_array(float* out, unsigned place) {
   out[threadIdx.x] = own[place];
 }
 
+__global__ void divide(float* out, float a, float b) {
+  out[0] = a / b;                                      // exact division
+  out[1] = __fdividef(a, b);                           // fast division
+  out[2] = __frcp_rn(b);                               // reciprocal
+  out[3] = static_cast<float>(double{a} / (b + 0.1));  // double division
+  out[4] = __half2float(hrcp(__float2half(a)));        // half reciprocal
+  out[5] = sqrtf(a) * b;                               // no division
+}
+
+// The namespace does not make it a library's kernel.
+namespace thrust {
+__global__ void shuffle_four_ways(float* out) {
+  namespace cg = cooperative_groups;
+  __shared__ cub::WarpReduce<float>::TempStorage storage;
+  const auto tile = cg::tiled_partition<kTile>(cg::this_thread_block());
+  float value = out[threadIdx.x];
+  value += __shfl_down_sync(~0U, value, 1);            // intrinsic
+  value += tile.shfl_down(value, 2);                   // tile's shuffle
+  value = cg::reduce(tile, value, cg::plus<float>());  // group's reduction
+  value = cub::WarpReduce<float>(storage).Sum(value);  // CUB's reduction
+  out[threadIdx.x] = value;
+}
+}  // namespace thrust
+
+constexpr int kSlots = 256;
+
+// In each round, one thread adds up `radix` slots. Blocks after the second return at once.
+__global__ void add_slots(float* out, const float* in, int radix) {
+  __shared__ float slots[kSlots];
+  if (blockIdx.x >= 2) return;
+  slots[threadIdx.x] = in[blockIdx.x * kSlots + threadIdx.x];
+  for (int width = kSlots / radix; width > 0; width /= radix) {
+    __syncthreads();
+    if (threadIdx.x >= width) continue;
+    for (int i = 1; i < radix; ++i) slots[threadIdx.x] += slots[threadIdx.x + i * width];
+  }
+  if (threadIdx.x == 0) out[blockIdx.x] = slots[0];
+}
+
 int main(int argc, char** argv) {
   const std::string scenario = argc > 1 ? argv[1] : "";
   float* in = nullptr;
@@ -83,6 +127,12 @@ int main(int argc, char** argv) {
     sum_alone<<<2, 40>>>(out, in, 1000);
   } else if (scenario == "local") {
     index_an_array<<<1, kTile>>>(out, 7);
+  } else if (scenario == "divide") {
+    divide<<<1, 1>>>(out, 3, 7);
+  } else if (scenario == "libraries") {
+    thrust::shuffle_four_ways<<<1, kTile>>>(out);
+  } else if (scenario == "trees") {
+    for (const int radix : {2, 16, kSlots}) add_slots<<<5, kSlots>>>(out, in, radix);
   }
   cudaDeviceSynchronize();
   cudaStreamDestroy(stream);
