@@ -34,4 +34,12 @@ constexpr uint64_t round_up(uint64_t value, uint64_t step) {
   return (value + step - 1) / step * step;
 }
 
+// Turns a counter into bits that look random. The constants are SplitMix64's.
+constexpr uint64_t scramble(uint64_t value) {
+  value *= 0x9E3779B97F4A7C15;
+  value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9;
+  value = (value ^ value >> 27) * 0x94D049BB133111EB;
+  return value ^ value >> 31;
+}
+
 }  // namespace warpsim

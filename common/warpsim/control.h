@@ -19,8 +19,9 @@ void warpsim_mark_unset(const void* pointer, size_t bytes);
 /* Any kernel access to this part of an allocation is out-of-bounds from now on. */
 void warpsim_forbid(const void* pointer, size_t bytes);
 
-/* Later launches run their blocks and warps in an order drawn from `seed`, with stalls. The same
- * seed gives the same orders again. 0 is the usual schedule: one block at a time, ascending. */
+/* Later launches run their blocks and warps in an order drawn from `seed`, with stalls. Each
+ * launch draws another, and the same seed gives the same orders again. 0 is the usual schedule: one
+ * block at a time, ascending. This overrides $WARPSIM_SCHEDULE. */
 void warpsim_schedule(uint64_t seed);
 
 /* Writes all that happened since the last flush over the file $WARPSIM_REPORT, and forgets it. */

@@ -104,7 +104,7 @@ uint32_t RaceChecker::instruction_of(const Access& access) {
 }
 
 void RaceChecker::note_guess(const Access& access, uint32_t instruction) {
-  LastLoad& last = last_loads_[access.site.warp];
+  LastLoad& last = slots_[access.site.block->slot]->last_loads[access.site.warp];
   const uint64_t address = access.addresses[std::countr_zero(access.site.lanes)];
   if (access.checks_old && last.address == address) {
     instructions_[last.instruction].is_guess = true;

@@ -53,6 +53,7 @@ class RaceChecker final : public Checker {
   struct Slot {
     std::optional<BlockOrder> order;
     History shared;
+    std::array<LastLoad, kMaxBlockWarps> last_loads;  // By warp.
   };
   // One lane's access to one entry of a page.
   struct Touch {
@@ -88,7 +89,6 @@ class RaceChecker final : public Checker {
   std::vector<std::unique_ptr<Slot>> slots_;
   std::vector<Instruction> instructions_;
   std::map<std::tuple<const SourceLocation*, AccessKind, bool>, uint32_t> instruction_numbers_;
-  std::array<LastLoad, kMaxBlockWarps> last_loads_;      // By warp.
   std::map<std::pair<uint32_t, uint32_t>, Race> races_;  // The first for each pair of instructions.
 };
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
@@ -24,6 +25,7 @@ constexpr int kFirstSignalStatus = 128;
 struct Options {
   std::string json;
   uint64_t max_steps = 0;
+  std::string schedule;  // A seed.
   Words include_folders;
   Words macros;
   Words nvcc_flags;
@@ -121,6 +123,7 @@ void load_library_into_children(const Options& options, const fs::path& report) 
   if (options.max_steps != 0) {
     setenv("WARPSIM_MAX_STEPS", std::to_string(options.max_steps).c_str(), 1);
   }
+  if (!options.schedule.empty()) setenv("WARPSIM_SCHEDULE", options.schedule.c_str(), 1);
 }
 
 // Before the work, so that a slip costs neither the wait nor a source file.
@@ -146,14 +149,20 @@ std::string counted(size_t count, std::string_view one, std::string_view many) {
                     : fmt::format("{} {}", count, count == 1 ? one : many);
 }
 
+std::string schedule_note() {
+  const char* setting = std::getenv("WARPSIM_SCHEDULE");
+  const std::string_view seed = setting == nullptr ? "" : setting;
+  return seed.empty() || seed == "0" ? "" : fmt::format(" with --schedule {}", seed);
+}
+
 // Prints the closing line. Returns whether there was a finding.
 bool summarize(const fs::path& report_file, int status) {
   const nlohmann::json report = nlohmann::json::parse(std::ifstream(report_file));
   const size_t findings = report.at("findings").size();
   const size_t warnings = report.at("warnings").size();
-  fmt::print(stderr, "warpsim: {}{}; {}{}\n", counted(findings, "finding", "findings"),
+  fmt::print(stderr, "warpsim: {}{}; {}{}{}\n", counted(findings, "finding", "findings"),
              warnings == 0 ? "" : " and " + counted(warnings, "warning", "warnings"),
-             counted(report.at("kernels").size(), "kernel ran", "kernels ran"),
+             counted(report.at("kernels").size(), "kernel ran", "kernels ran"), schedule_note(),
              status == 0 || findings != 0 ? "" : fmt::format("; exit status {}", status));
   return findings != 0;
 }
@@ -195,6 +204,15 @@ int main(int argc, char** argv) try {
   app.add_option("--max-steps", options.max_steps,
                  "Warp instructions before a launch counts as hung")
       ->check(CLI::PositiveNumber);
+  app.add_option("--schedule", options.schedule,
+                 "Run blocks and warps in a hostile order, drawn from this seed")
+      ->type_name("SEED")
+      ->check([](const std::string& text) {
+        uint64_t seed = 0;
+        const char* end = text.data() + text.size();
+        const auto [stop, error] = std::from_chars(text.data(), end, seed);
+        return error == std::errc() && stop == end ? "" : "give a whole number below 2^64";
+      });
   app.add_option("-I", options.include_folders, "A folder of headers")->allow_extra_args(false);
   app.add_option("-D", options.macros, "A macro to define")->allow_extra_args(false);
   app.add_option("--nvcc", options.nvcc_flags, "One more flag or source file for nvcc")

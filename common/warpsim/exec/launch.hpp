@@ -34,7 +34,9 @@ struct LaunchConfig {
   size_t dynamic_shared_bytes = 0;
   std::span<const std::byte> parameters;  // Packed as ptx::Function::parameters says.
   uint64_t max_steps = UINT64_MAX;        // Warp instructions before the launch counts as hung.
-  bool max_steps_is_per_block = false;    // Count from when a block last finished.
+  bool max_steps_is_per_block = false;    // Each block may take that many.
+
+  uint64_t schedule = 0;  // The seed of a hostile schedule, or 0 for the usual one.
 
   uint32_t multiprocessors = 1;  // Only for %smid and %nsmid.
 

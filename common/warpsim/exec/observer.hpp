@@ -2,8 +2,8 @@
 // execute.
 //
 // - Calls come from one host thread, in the order in which things happen.
-// - Blocks usually run one after another, but interleave when one waits for another. Keep per-block
-//   state by Block::slot.
+// - Blocks usually run one after another, but interleave when one waits for another, and at any
+//   access in a hostile schedule. Keep per-block and per-warp state by Block::slot.
 // - Pointers and spans last for the call, except SourceLocation pointers, which last as long as the
 //   Program (equal locations share one), and Launch and Block, which last until their end call.
 #pragma once

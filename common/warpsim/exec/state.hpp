@@ -24,6 +24,8 @@ struct Halt {
   Outcome outcome;
 };
 
+class Stalls;
+
 struct Machine {
   Linker& linker;
   Routine& kernel;
@@ -37,6 +39,7 @@ struct Machine {
   uint64_t steps = 0;
   uint64_t forgiven_steps = 0;  // Those that do not count towards LaunchConfig::max_steps.
   uint64_t progress = 0;        // Grows with whatever may end another thread's wait.
+  Stalls* stalls = nullptr;     // Only in a hostile schedule.
 
   template <typename... Parameters, typename... Arguments>
   void notify(void (Observer::*event)(Parameters...), const Arguments&... arguments) const {
@@ -64,15 +67,36 @@ class SpinDetector {
  public:
   void record_poll(uint64_t fingerprint) {
     uint64_t& seen = seen_[(fingerprint >> 32) % seen_.size()];
-    repeats_ = seen == fingerprint ? repeats_ + 1 : 0;
+    is_repeating_ = seen == fingerprint;
+    repeats_ = is_repeating_ ? repeats_ + 1 : 0;
     seen = fingerprint;
   }
   bool is_spinning() const { return repeats_ >= 3; }
+  bool is_repeating() const { return is_repeating_; }  // The last poll saw nothing new.
   void reset() { repeats_ = 0; }
 
  private:
   std::array<uint64_t, 16> seen_{};
   uint32_t repeats_ = 0;
+  bool is_repeating_ = false;
+};
+
+// What a hostile schedule keeps for each warp and block. A point is a place where it may stall.
+struct WarpPace {
+  uint32_t stalled_rounds = 0;
+  uint32_t points = 0;
+  bool has_just_stalled = false;
+  bool follows_strong = false;  // Its last access was atomic, volatile or relaxed, or a fence.
+  bool follows_global = false;  // The same, leaving out shared memory.
+};
+struct BlockPace {
+  uint64_t stall = 0;  // Ends the block's turn if it is not 0.
+  uint32_t points = 0;
+  uint32_t long_stall_point = UINT32_MAX;
+  uint32_t rank = 0;  // Among the blocks that are resident together, by their first steps.
+  bool has_stored = false;
+  bool has_published = false;
+  bool has_queued = false;  // In a convoy.
 };
 
 struct BlockState;
@@ -88,6 +112,7 @@ struct Warp {
 
   SpinDetector spin{};
   uint64_t steps_since_yield = 0;
+  WarpPace pace{};
 
   // What each lane brought to the *.sync instruction that it is at.
   std::array<LaneMask, kWarpSize> member_masks{};
@@ -125,6 +150,7 @@ struct BlockState {
   std::vector<std::byte> shared;
   std::vector<uint64_t> thread_instructions;
   std::array<BarrierState, 16> barriers;
+  BlockPace pace;
 };
 
 struct ThreadPosition {
@@ -133,8 +159,8 @@ struct ThreadPosition {
   Dim3 thread;
 };
 
-// warp.cpp: runs the warp until each lane has exited, waits or has yielded. Returns whether
-// anything ran.
+// warp.cpp: runs the warp until each lane has exited, waits or has yielded, or until it stalls.
+// Returns whether anything ran.
 bool run_warp(Warp& warp);
 
 // calls.cpp. Each of these takes over a group that is no longer in Warp::groups.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "warpsim/exec/state.hpp"
+#include "warpsim/exec/stalls.hpp"
 
 namespace warpsim::exec {
 namespace {
@@ -17,22 +17,33 @@ bool is_behind(const Group& a, const Group& b) {
   return a.frame->depth != b.frame->depth ? a.frame->depth > b.frame->depth : a.pc < b.pc;
 }
 
+// Fences count.
+bool touches_memory(const Instruction& instruction) {
+  return instruction.access || instruction.ordering != Ordering::kWeak;
+}
+
 class GroupRunner {
  public:
   GroupRunner(Warp& warp, const Group& group)
       : warp_(warp), group_(group), step_(warp.step(group)), routine_(*group.frame->routine) {}
 
-  // Runs until the group splits, waits, or reaches `limit`, and hands its lanes back to the warp.
+  // Runs until the group splits, waits, stalls or reaches `limit`, and hands its lanes back to the
+  // warp.
   void run(uint32_t limit) {
     const Instruction* const code = routine_.code.data();
     InstructionCount* const counts = routine_.counts.data();
     const int width = std::popcount(group_.lanes);
+    Stalls* const stalls = warp_.machine.stalls;
     while (group_.pc < limit) {
       const Instruction& instruction = code[group_.pc];
       step_.lanes = group_.lanes & (step_.predicate(instruction.guard) ^ instruction.guard_flip);
       if (instruction.flow == Flow::kLoopEnd) {
         if (!repeat_loop(instruction)) return;
         continue;
+      }
+      if (stalls != nullptr && step_.lanes != 0 && touches_memory(instruction) &&
+          stalls->stalls_before(warp_, instruction)) {
+        break;
       }
       ++steps_;
       ++counts[group_.pc].warps;
@@ -204,6 +215,7 @@ bool run_warp(Warp& warp) {
       }
     }
     GroupRunner(warp, group).run(limit);
+    if (warp.pace.has_just_stalled) return true;
   }
 }
 

@@ -42,6 +42,13 @@ void warpsim_forbid(const void* pointer, size_t bytes) {
                [](Allocation& allocation, Interval part) { allocation.forbidden.add(part); });
 }
 
+void warpsim_schedule(uint64_t seed) {
+  with_device([&](Device& device) {
+    device.schedule_seed = seed;
+    device.scheduled_launches = 0;
+  });
+}
+
 void warpsim_flush_report() {
   with_device([](Device& device) {
     device.warn_of_leaks();

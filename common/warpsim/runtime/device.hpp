@@ -74,8 +74,10 @@ struct Device {
   std::map<cudaGraph_t, std::shared_ptr<const Graph>> graphs;
   std::map<cudaGraphExec_t, ExecutableGraph> executable_graphs;
   uint64_t handles_made = 0;
-  std::set<uint64_t> new_allocations;  // The bases of those made since the last flush, and live.
-  std::optional<uint64_t> probe_goal;  // Set while the probe is on.
+  std::set<uint64_t> new_allocations;     // The bases of those made since the last flush, and live.
+  std::optional<uint64_t> probe_goal;     // Set while the probe is on.
+  std::optional<uint64_t> schedule_seed;  // Empty until it is set, or read from the environment.
+  uint64_t scheduled_launches = 0;        // Since then.
   cudaError_t sticky_error = cudaSuccess;
 };
 

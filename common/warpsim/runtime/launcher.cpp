@@ -94,6 +94,23 @@ void limit_steps(Device& device, LaunchConfig& config) {
   }
 }
 
+void read_schedule_seed(Device& device) {
+  if (device.schedule_seed) return;
+  const char* setting = std::getenv("WARPSIM_SCHEDULE");
+  const std::string_view text = setting == nullptr ? "" : setting;
+  uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), seed);
+  if (!text.empty() && (error != std::errc() || end != text.end())) {
+    refuse(device, concat("WARPSIM_SCHEDULE=", text, ": give a whole number below 2^64"));
+  }
+  device.schedule_seed = seed;
+}
+
+uint64_t next_schedule(Device& device) {
+  const uint64_t seed = device.schedule_seed.value_or(0);
+  return seed == 0 ? 0 : scramble(scramble(seed) + device.scheduled_launches++) | 1;
+}
+
 std::vector<std::byte> pack(const ptx::Function& kernel, void** arguments) {
   require(arguments != nullptr || kernel.parameters.empty());
   std::vector<std::byte> packed(kernel.parameter_bytes);
@@ -197,6 +214,7 @@ void launch(Device& device, const Kernel& kernel, const LaunchRequest& request, 
   config.block = {request.block.x, request.block.y, request.block.z};
   config.dynamic_shared_bytes = request.dynamic_shared_bytes;
   limit_steps(device, config);
+  read_schedule_seed(device);
   config.multiprocessors = kMultiprocessors;
 
   if (const std::optional<Refusal> refused = refusal(kernel, config, request.is_cooperative)) {
@@ -218,6 +236,7 @@ void launch(Device& device, const Kernel& kernel, const LaunchRequest& request, 
     if (device.probe_goal) {
       run_probed(device, kernel, filled, context, *device.probe_goal);
     } else {
+      filled.schedule = next_schedule(device);
       run_checked(device, kernel, filled, context, stream);
     }
   };

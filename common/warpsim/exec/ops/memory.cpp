@@ -262,6 +262,7 @@ void decode_atom(Decoder& d) {
 void decode_fence(Decoder& d, Words scopes) {
   d.take_one_of({"sc", "acq_rel"});
   d.instruction.scope = static_cast<Scope>(d.require_one_of(scopes));
+  d.instruction.ordering = Ordering::kAcquireRelease;
   d.instruction.run = fence;
 }
 

@@ -1,0 +1,145 @@
+// Only atomic, volatile and relaxed accesses ("strong" ones) let threads exchange values without a
+// race. So nearly all stalls come next to those and to fences, and other code runs at full speed.
+#include "warpsim/exec/stalls.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace warpsim::exec {
+namespace {
+
+// From this size on, a grid has blocks to spare for every kind of stall in one launch.
+constexpr uint64_t kAmpleBlocks = 8;
+// A look-back that reads 32 predecessors at once must go round again in a convoy this long.
+constexpr uint64_t kShortestConvoy = 40;
+// For the registers of all resident blocks.
+constexpr size_t kRegisterBytes = size_t{256} << 20;
+
+// A protocol shows its faults in its first steps. Later stalls are rarer, to keep long loops quick.
+uint64_t rarity(uint32_t points_passed) {
+  return points_passed < 10 ? 1 : points_passed < 100 ? 8 : 64;
+}
+
+bool is_strong(const Instruction& instruction) {
+  return instruction.ordering != Ordering::kWeak;
+}
+
+// Whether a strong access is there to tell other threads something, and not to learn from them.
+bool publishes(const Instruction& instruction) {
+  return instruction.access == AccessKind::kStore ||
+         (instruction.access == AccessKind::kAtomic &&
+          (instruction.is_exchange || instruction.results[0] == kSinkRow));
+}
+
+}  // namespace
+
+Stalls::Stalls(const Machine& machine)
+    : state_(scramble(machine.config.schedule)),
+      block_count_(machine.config.grid.count()),
+      style_(static_cast<Style>(below(block_count_ < kShortestConvoy ? 2 : 3))),
+      resident_blocks_(style_ == Style::kFew    ? kAmpleBlocks + below(5)
+                       : style_ == Style::kMany ? 16 + below(17)
+                                                : 48 + below(17)),
+      reverses_ends_(block_count_ >= kAmpleBlocks || one_in(3)),
+      straggler_(block_count_ - 2 - below(3)),
+      warp_order_(round_up(machine.config.block.count(), kWarpSize) / kWarpSize) {
+  std::iota(warp_order_.begin(), warp_order_.end(), 0);
+  const size_t block_bytes = warp_order_.size() * machine.kernel.row_count * sizeof(Row);
+  resident_blocks_ = std::clamp<size_t>(kRegisterBytes / block_bytes, 2, resident_blocks_);
+}
+
+// The standard library's distributions differ between machines.
+uint64_t Stalls::below(uint64_t limit) {
+  return scramble(++state_) % limit;
+}
+
+// Each power of two is as likely as the next, so that some stalls outlast several others.
+Delay Stalls::short_delay() {
+  const Delay least = Delay{4} << below(7);
+  return least + below(least);
+}
+
+Delay Stalls::start_delay(uint64_t block) {
+  if (!reverses_ends_) return short_delay();
+  if (block == straggler_) return 4 * kLong;
+  return block == 0 ? 3 * kLong : short_delay();
+}
+
+// The long stalls go by the order of first steps, which is also about the order of tickets. Point 0
+// comes before a block's first strong access, such as taking a ticket, and point 1 just after it.
+BlockPace Stalls::plan(uint64_t block) {
+  BlockPace pace;
+  pace.rank = planned_++ % resident_blocks_;
+  if (reverses_ends_ && block + 1 == block_count_) return pace;
+  if (style_ == Style::kConvoy) {
+    if (pace.rank == 0) pace.long_stall_point = 1;
+  } else if (block_count_ < kAmpleBlocks) {
+    pace.long_stall_point = below(8);
+  } else if (pace.rank % 4 != 3) {
+    const std::array<uint64_t, 3> points{1, 2 + below(2), below(12)};
+    pace.long_stall_point = points[pace.rank % 4];
+  }
+  return pace;
+}
+
+std::span<const uint8_t> Stalls::next_warp_order() {
+  for (size_t count = warp_order_.size(); count > 1; --count) {
+    std::swap(warp_order_[count - 1], warp_order_[below(count)]);
+  }
+  return warp_order_;
+}
+
+bool Stalls::stalls_before(Warp& warp, const Instruction& instruction) {
+  WarpPace& pace = warp.pace;
+  if (std::exchange(pace.has_just_stalled, false)) return false;
+  const bool may_be_global =
+      instruction.space == Space::kGlobal || instruction.space == Space::kGeneric;
+  if (!may_be_global && instruction.space != Space::kShared) return false;
+
+  const bool strong = is_strong(instruction);
+  const bool near_any = std::exchange(pace.follows_strong, strong) || strong;
+  const bool near_global = may_be_global && (std::exchange(pace.follows_global, strong) || strong);
+  // A loop that waits gives way by itself.
+  if (warp.spin.is_repeating()) return false;
+  if (may_be_global) warp.block.pace.stall = block_stall(warp.block.pace, instruction, near_global);
+  if (near_any) pace.stalled_rounds = warp_stall(pace);
+  pace.has_just_stalled = warp.block.pace.stall != 0 || pace.stalled_rounds != 0;
+  return pace.has_just_stalled;
+}
+
+Delay Stalls::block_stall(BlockPace& pace, const Instruction& instruction, bool is_next_to_strong) {
+  if (!is_next_to_strong) {
+    // Some blocks of any kernel overlap others, between reading their input and writing.
+    const bool is_first_store =
+        instruction.access == AccessKind::kStore && !std::exchange(pace.has_stored, true);
+    return is_first_store && one_in(block_count_ < 4 * kAmpleBlocks ? 2 : 8) ? short_delay() : 0;
+  }
+  const uint32_t point = pace.points++;
+  if (point == pace.long_stall_point) {
+    pace.has_published |= is_strong(instruction) && publishes(instruction);
+    return style_ == Style::kConvoy ? 3 * kLong : kLong + below(kLong);
+  }
+  if (style_ == Style::kConvoy) return convoy_stall(pace, instruction);
+  return one_in(rarity(point)) ? short_delay() : 0;
+}
+
+// The block that started first stalls for longer still, so the others pass every value published
+// and then have to wait for the one that is not.
+Delay Stalls::convoy_stall(BlockPace& pace, const Instruction& instruction) const {
+  if (pace.has_queued || !is_strong(instruction) || !instruction.access) return 0;
+  if (publishes(instruction)) {
+    pace.has_published = true;
+    return 0;
+  }
+  if (!pace.has_published) return 0;
+  pace.has_queued = true;
+  return 2 * kLong - now % kLong - pace.rank;
+}
+
+uint32_t Stalls::warp_stall(WarpPace& pace) {
+  if (warp_order_.size() == 1 || !one_in(2 * rarity(pace.points++))) return 0;
+  return one_in(4) ? 2 + below(14) : 1;
+}
+
+}  // namespace warpsim::exec
