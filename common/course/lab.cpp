@@ -29,14 +29,32 @@ Budget read_budget(const TomlTable& table) {
   return budget;
 }
 
-std::vector<Budget> read_budgets(const TomlTable& exercise, const TomlTable& shared) {
+// The shared budgets that `user` names in `uses`.
+std::vector<Budget> shared_budgets_of(const TomlTable& user, const TomlTable& shared) {
   std::vector<Budget> budgets;
-  for (const std::string& name : exercise.texts("uses")) {
+  for (const std::string& name : user.texts("uses")) {
     const std::vector<TomlTable> tables = shared.tables(name);
-    if (tables.empty()) exercise.reject("uses", fmt::format("budgets.toml has no '{}'", name));
+    if (tables.empty()) user.reject("uses", fmt::format("budgets.toml has no '{}'", name));
     for (const TomlTable& table : tables) budgets.push_back(read_budget(table));
   }
-  for (const TomlTable& table : exercise.tables("budget")) budgets.push_back(read_budget(table));
+  return budgets;
+}
+
+std::vector<Budget> read_budgets(const TomlTable& exercise, const TomlTable& shared) {
+  std::vector<Budget> budgets = shared_budgets_of(exercise, shared);
+  for (const TomlTable& table : exercise.tables("budget")) {
+    if (table.texts("uses").empty()) {
+      budgets.push_back(read_budget(table));
+      continue;
+    }
+    table.allow_only({"uses", "function", "case", "linked"});
+    for (Budget& budget : shared_budgets_of(table, shared)) {
+      budget.function = table.text("function").value_or("");
+      budget.case_name = table.text("case").value_or("");
+      budget.linked = table.flag("linked").value_or(budget.linked);
+      budgets.push_back(budget);
+    }
+  }
   return budgets;
 }
 

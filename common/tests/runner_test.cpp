@@ -62,12 +62,12 @@ std::vector<size_t> planned_sizes(const Options& options, bool on_gpu) {
   return sizes;
 }
 
-void load_lab_text(const std::string& text) {
+Lab load_lab_text(const std::string& text) {
   const TemporaryFolder root;
   fs::create_directories(root.path() / "labs/x");
   fs::create_directory_symlink(top_folder() / "common", root.path() / "common");
   write_file(root.path() / "labs/x/lab.toml", text);
-  load_lab(root.path(), "x");
+  return load_lab(root.path(), "x");
 }
 
 }  // namespace
@@ -201,6 +201,18 @@ TEST_CASE("a faulty lab.toml is refused, with its line") {
   CHECK_THROWS_WITH(load_lab_text(start + "points = 1\nuses = ['no']"), mentions("has no 'no'"));
   CHECK_THROWS_WITH(load_lab_text("builds_on = ['01-gone']\n" + start + "points = 1"),
                     mentions("lab.toml:1: '01-gone' is not the folder of an earlier lab"));
+}
+
+TEST_CASE("shared budgets can be applied to one function or case") {
+  const std::string start =
+      "title = 'T'\n[[exercise]]\nname = '1_a'\ntitle = 'A'\npoints = 1\n"
+      "[[exercise.budget]]\nuses = ['parallel']\n";
+  const Lab lab = load_lab_text(start + "function = 'f'\ncase = 'c'\nlinked = true");
+  REQUIRE(lab.exercises[0].budgets.size() == 2);
+  for (const Budget& budget : lab.exercises[0].budgets) {
+    CHECK((budget.function == "f" && budget.case_name == "c" && budget.linked));
+  }
+  CHECK_THROWS_WITH(load_lab_text(start + "max = 1"), mentions("\"max\" is not one of"));
 }
 
 TEST_CASE("the table shows the speed, and ends with what to do next") {
