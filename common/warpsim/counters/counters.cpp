@@ -154,6 +154,9 @@ void Counters::count_global(LineRecord& line, const Access& access) {
   const bool load = access.kind == AccessKind::kLoad;
   const Request request = request_of(access);
   count_request(line, load ? kGlobalLoad : kGlobalStore, access, global_sectors(request));
+  if (load && request.size > sizeof(float)) {
+    line.global_wide_load_bytes += std::uint64_t{request.size} * std::popcount(request.lanes);
+  }
   // A probe's huge allocations have no bytes behind them, and a map of them would not fit.
   if (access.memory[std::countr_zero(request.lanes)] != nullptr) {
     (load ? loaded_ : stored_).add(request);

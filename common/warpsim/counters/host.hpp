@@ -15,6 +15,9 @@ struct HostCounters {
   uint64_t pageable_copy_bytes = 0;
   uint64_t pinned_copy_bytes = 0;
   uint64_t overlappable_copy_bytes = 0;
+  uint64_t upload_kernel_overlap_bytes = 0;
+  uint64_t download_kernel_overlap_bytes = 0;
+  uint64_t upload_download_overlap_bytes = 0;
   uint64_t streams_used = 0;
   uint64_t synchronizations = 0;
   uint64_t allocations = 0;

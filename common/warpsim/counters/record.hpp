@@ -62,6 +62,7 @@ struct LineRecord {
   std::uint64_t global_atomics = 0;
   std::uint64_t shared_atomics = 0;
   std::uint64_t float_atomics = 0;
+  std::uint64_t global_wide_load_bytes = 0;
   std::uint64_t local_load_requests = 0;
   std::uint64_t local_store_requests = 0;
   std::uint64_t host_memory_load_bytes = 0;

@@ -33,6 +33,7 @@ void for_each_counter(const LineRecord& line, Visit visit) {
   visit("global_atomics", line.global_atomics);
   visit("shared_atomics", line.shared_atomics);
   visit("float_atomics", line.float_atomics);
+  visit("global_wide_load_bytes", line.global_wide_load_bytes);
   visit("local_load_requests", line.local_load_requests);
   visit("local_store_requests", line.local_store_requests);
   visit("host_memory_load_bytes", line.host_memory_load_bytes);

@@ -134,7 +134,10 @@ void run_copy(Device& device, StreamNumber stream, const Call& call, Side to, Si
   const Turn turn = device.submit(stream, {call.function}, std::move(uses));
   const uint64_t bytes = shape.width * shape.rows;
   const bool crosses = count_copy(device.report.host, target, source, bytes);
-  if (crosses && call.stream) device.traffic.copy(turn, bytes, device.order.front(stream));
+  if (crosses && call.stream) {
+    const bool is_upload = source == nullptr || source->is_pinned();
+    device.traffic.copy(turn, bytes, is_upload, device.order.front(stream));
+  }
 
   // CUDA's rule: the host waits for any copy into pageable memory, and never for one that stays on
   // the device.

@@ -16,7 +16,17 @@ void HostTraffic::allocate(uint64_t bytes) {
   counters_.peak_allocated_bytes = std::max<int64_t>(counters_.peak_allocated_bytes, level_);
 }
 
-void HostTraffic::copy(Turn turn, uint64_t bytes, const StreamClock& clock) {
+void HostTraffic::copy(Turn turn, uint64_t bytes, bool is_upload, const StreamClock& clock) {
+  if (is_upload) {
+    counters_.upload_kernel_overlap_bytes +=
+        upload_kernel_.add(Overlap::kFirst, turn, bytes, clock);
+  } else {
+    counters_.download_kernel_overlap_bytes +=
+        download_kernel_.add(Overlap::kFirst, turn, bytes, clock);
+  }
+  counters_.upload_download_overlap_bytes +=
+      upload_download_.add(is_upload ? Overlap::kFirst : Overlap::kSecond, turn, bytes, clock);
+
   const auto is_concurrent = [&](const auto& kernel) { return !clock.is_after(kernel.second); };
   if (std::any_of(last_kernels_.begin(), last_kernels_.end(), is_concurrent)) {
     counters_.overlappable_copy_bytes += bytes;
@@ -25,7 +35,12 @@ void HostTraffic::copy(Turn turn, uint64_t bytes, const StreamClock& clock) {
   }
 }
 
-void HostTraffic::kernel(Turn turn, const StreamClock& clock) {
+void HostTraffic::kernel(Turn turn, uint64_t stored_bytes, const StreamClock& clock) {
+  counters_.upload_kernel_overlap_bytes +=
+      upload_kernel_.add(Overlap::kSecond, turn, stored_bytes, clock);
+  counters_.download_kernel_overlap_bytes +=
+      download_kernel_.add(Overlap::kSecond, turn, stored_bytes, clock);
+
   last_kernels_[turn.stream] = turn;
   for (auto& [stream, copies] : lone_copies_) {
     for (; !copies.empty() && !clock.is_after(copies.back().turn); copies.pop_back()) {
@@ -39,6 +54,7 @@ void HostTraffic::restart() {
   level_ = 0;
   last_kernels_.clear();
   lone_copies_.clear();
+  upload_kernel_ = download_kernel_ = upload_download_ = {};
 }
 
 }  // namespace warpsim

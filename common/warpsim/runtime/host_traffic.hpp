@@ -8,6 +8,7 @@
 
 #include "warpsim/checks/stream_order.hpp"
 #include "warpsim/counters/host.hpp"
+#include "warpsim/counters/overlap.hpp"
 
 namespace warpsim {
 
@@ -21,8 +22,8 @@ class HostTraffic {
 
   // An asynchronous copy between host and device can overlap a kernel if neither is ordered after
   // the other. `clock` is what the operation is ordered after.
-  void copy(Turn turn, uint64_t bytes, const StreamClock& clock);
-  void kernel(Turn turn, const StreamClock& clock);
+  void copy(Turn turn, uint64_t bytes, bool is_upload, const StreamClock& clock);
+  void kernel(Turn turn, uint64_t stored_bytes, const StreamClock& clock);
 
   // After a flush.
   void restart();
@@ -38,6 +39,9 @@ class HostTraffic {
   int64_t level_ = 0;  // Allocated bytes, above those at the last flush.
   std::map<StreamNumber, Turn> last_kernels_;
   std::map<StreamNumber, std::deque<Copy>> lone_copies_;  // Those that overlap nothing so far.
+  Overlap upload_kernel_;
+  Overlap download_kernel_;
+  Overlap upload_download_;
 };
 
 }  // namespace warpsim

@@ -160,7 +160,8 @@ void run_checked(Device& device, const Kernel& kernel, const LaunchConfig& confi
   device.report.kernels.push_back(counters.take_record());
   const Turn turn = device.submit(
       stream, {"kernel " + short_name(kernel.name), context.launched_at}, uses.take_uses());
-  device.traffic.kernel(turn, device.order.front(stream));
+  device.traffic.kernel(turn, device.report.kernels.back().distinct_store_bytes,
+                        device.order.front(stream));
 }
 
 void run_probed(Device& device, const Kernel& kernel, LaunchConfig config,

@@ -182,5 +182,16 @@ TEST_CASE("a tree has many rounds and a small fan-in, and idle blocks change nei
   check_counts(outcome.kernels.at(2).counts, {{"sharing_rounds", 2}, {"sharing_fan_in", 2 * 255}});
 }
 
+TEST_CASE("work overlaps only as many bytes as the work beside it has") {
+  const Outcome outcome = simulate("counted", "overlap");
+  REQUIRE(outcome.status == 0);
+  check_counts(outcome.host, {{"overlappable_copy_bytes", 8192},
+                              {"upload_kernel_overlap_bytes", 256},
+                              {"download_kernel_overlap_bytes", 256},
+                              {"upload_download_overlap_bytes", 1024}});
+  check_counts(outcome.kernels.at(0).counts,
+               {{"global_load_bytes", 384}, {"global_wide_load_bytes", 256}});
+}
+
 }  // namespace
 }  // namespace warpsim::testing

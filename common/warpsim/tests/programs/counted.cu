@@ -3,6 +3,7 @@
 #include <cooperative_groups/reduce.h>
 #include <cuda_fp16.h>
 
+#include <algorithm>
 #include <cub/warp/warp_reduce.cuh>
 #include <string>
 
@@ -100,6 +101,24 @@ __global__ void add_slots(float* out, const float* in, int radix) {
   if (threadIdx.x == 0) out[blockIdx.x] = slots[0];
 }
 
+__global__ void copy_pairs(float2* out, const float2* in, const float* narrow) {
+  const float2 pair = in[threadIdx.x];
+  out[threadIdx.x] = {pair.x + narrow[threadIdx.x], pair.y};
+}
+
+// A download that waits for an upload. A kernel of 256 bytes and an upload of 1,024 run beside
+// both.
+void overlap(float* out, float* in, float* pinned, cudaStream_t stream) {
+  cudaStream_t other = nullptr;
+  cudaStreamCreate(&other);
+  cudaMemcpyAsync(in + 1024, pinned + 1024, 4096, cudaMemcpyHostToDevice, stream);
+  cudaMemcpyAsync(pinned + 1024, in + 1024, 4096, cudaMemcpyDeviceToHost, stream);
+  cudaMemcpyAsync(in, pinned, 1024, cudaMemcpyHostToDevice, other);
+  copy_pairs<<<1, kTile, 0, other>>>(reinterpret_cast<float2*>(out), reinterpret_cast<float2*>(in),
+                                     in + 64);
+  cudaStreamDestroy(other);
+}
+
 int main(int argc, char** argv) {
   const std::string scenario = argc > 1 ? argv[1] : "";
   float* in = nullptr;
@@ -127,6 +146,9 @@ int main(int argc, char** argv) {
     sum_alone<<<2, 40>>>(out, in, 1000);
   } else if (scenario == "local") {
     index_an_array<<<1, kTile>>>(out, 7);
+  } else if (scenario == "overlap") {
+    std::fill_n(pinned, kValues, 0.0F);
+    overlap(out, in, pinned, stream);
   } else if (scenario == "divide") {
     divide<<<1, 1>>>(out, 3, 7);
   } else if (scenario == "libraries") {
