@@ -10,8 +10,6 @@ namespace {
 
 constexpr size_t kShownElements = 4;
 constexpr size_t kWarp = 32;
-constexpr size_t kLargestBlock = 1024;
-constexpr size_t kWidestAccess = 16;
 
 struct Spread {
   size_t wrong = 0;
@@ -39,18 +37,18 @@ Spread survey(const Mismatch& mismatch) {
   return spread;
 }
 
+// The pattern alone does not tell a short grid from a short copy, so this names no cause.
 std::string tail_pattern(const Spread& spread) {
-  // The largest power of two that divides the index: a block or a vector may end there.
+  const size_t rest = spread.last - spread.first + 1;
+  if (rest == 1) return "Only the last element is wrong.";
+  // The largest power of two that divides the index: a block or a warp may end there.
   const size_t boundary = spread.first & -spread.first;
-  if (boundary >= kWarp && spread.wrong < std::min(boundary, kLargestBlock)) {
-    return "Only the last partial block is wrong. Is the number of blocks rounded up?";
-  }
-  if (spread.wrong < std::min(boundary, kWidestAccess)) {
-    return fmt::format("Only the last {} after the whole groups went wrong. Is the tail handled?",
-                       spread.wrong);
-  }
-  if (spread.wrong == 1) return "Only the last element is wrong.";
-  return fmt::format("The first {} elements are right, and all the rest are wrong.", spread.first);
+  return fmt::format("The first {} elements are right, and {} the other {} are wrong.{}",
+                     spread.first,
+                     spread.wrong == rest ? "all of" : fmt::format("{} of", spread.wrong), rest,
+                     boundary >= kWarp && boundary != spread.first
+                         ? fmt::format(" {} is a multiple of {}.", spread.first, boundary)
+                         : "");
 }
 
 std::string where_pattern(const Spread& spread, size_t count) {
@@ -59,9 +57,10 @@ std::string where_pattern(const Spread& spread, size_t count) {
   const bool one_run = spread.wrong >= run - run / 64;
   if (spread.wrong == count) return count > 1 ? "Every element is wrong." : "";
   if (one_run && spread.first > 0 && spread.last == count - 1) {
-    return spread.first == 1 ? "Only the first element is right." : tail_pattern(spread);
+    const bool only_first = spread.first == 1 && spread.wrong == run;
+    return only_first ? "Only the first element is right." : tail_pattern(spread);
   }
-  if (one_run && spread.first == 0 && spread.last < count - 1) {
+  if (spread.wrong == run && spread.first == 0 && spread.last < count - 1) {
     return spread.wrong == 1 ? "Only the first element is wrong."
                              : fmt::format("Only the first {} elements are wrong.", run);
   }
@@ -70,7 +69,8 @@ std::string where_pattern(const Spread& spread, size_t count) {
                        spread.first % spread.wrong_step, spread.wrong_step);
   }
   if (count - spread.wrong >= 3 && spread.right_step > 1) {
-    return fmt::format("Only one element in every {} is right.", spread.right_step);
+    return fmt::format("The distance between any two right elements is a multiple of {}.",
+                       spread.right_step);
   }
   if (spread.wrong == 1) return "";
   return fmt::format("The wrong elements lie between {} and {}.", spread.first, spread.last);
@@ -131,7 +131,10 @@ std::string explain(const Mismatch& mismatch) {
     text += pattern + "\n";
   }
   if (spread.untouched == spread.wrong) {
-    text += "What is wrong was never written: it holds what it held before the call.\n";
+    // An update in place may also have stored the value that was there, as y[i] -= 0 does.
+    text += mismatch.is_updated_in_place
+                ? "What is wrong is unchanged: it holds what it held before the call.\n"
+                : "What is wrong was never written: it holds what it held before the call.\n";
   }
   return text;
 }

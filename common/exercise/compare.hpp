@@ -24,6 +24,7 @@ struct Mismatch {
   std::function<bool(size_t)> is_untouched;   // still holds what it held on entry
   std::function<std::string(size_t)> detail;  // such as "is 3, expected 4"
   std::vector<size_t> shape = {};             // the extents, if it is not a plain vector
+  bool is_updated_in_place = false;
 };
 
 // The text of the failure: a summary, the first wrong elements, and the pattern if there is one.
@@ -68,9 +69,14 @@ void expect_each(const std::string& name, const std::vector<T>& actual, IsRight 
                  const std::vector<T>* before = nullptr) {
   const auto is_wrong = [&](size_t i) { return !is_right(i); };
   if (!any_index(actual.size(), is_wrong)) return;
-  throw Failure(explain(
-      {name, actual.size(), is_wrong,
-       [&](size_t i) { return before ? actual[i] == (*before)[i] : is_junk(actual[i]); }, detail}));
+  throw Failure(
+      explain({name,
+               actual.size(),
+               is_wrong,
+               [&](size_t i) { return before ? actual[i] == (*before)[i] : is_junk(actual[i]); },
+               detail,
+               {},
+               before != nullptr}));
 }
 
 void expect_same_length(const std::string& name, size_t actual, size_t expected);

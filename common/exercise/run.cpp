@@ -219,6 +219,7 @@ void Run::compare(const Slot& output) const {
   Mismatch mismatch{
       .name = output.name, .count = output.count, .is_wrong = {}, .is_untouched = {}, .detail = {}};
   for (const Extent& extent : output.extents) mismatch.shape.push_back(size(extent));
+  mismatch.is_updated_in_place = output.before != nullptr;
   mismatch.is_wrong = [&](size_t i) {
     const long double difference = std::abs(output.actual->number(i) - output.expected->number(i));
     if (output.actual->number(i) == output.expected->number(i)) return false;

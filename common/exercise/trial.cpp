@@ -89,7 +89,8 @@ void Trial::probe_packed(const void* array, size_t element_bytes, const char* fu
   const double furthest = probe.furthest / static_cast<double>(element_bytes);
   if ((probe.gave_up || !must_reach) && furthest < 0.99 * kProbeSize / 2) return;
   throw Failure(
-      "elements past 2^32 are never reached: an index or a size has only 32 bits\n"
+      "elements past 2^32 are never reached\n"
+      "Check that the grid or its loop covers them, and that no index or size has only 32 bits.\n"
       "Use size_t for both, and widen before you multiply: blockIdx.x * blockDim.x wraps, and\n"
       "size_t{blockIdx.x} * blockDim.x does not. The same holds for row * columns.");
 }

@@ -76,15 +76,18 @@ TEST_CASE("a wrong array is shown with its first values and its pattern") {
   CHECK(complaint(300, [](size_t) { return false; }) == "passed");
   const std::string tail = complaint(300, [](size_t i) { return i >= 256; });
   CHECK_THAT(tail, mentions("44 of 300") && mentions("y[256] is 2, expected 1") &&
-                       mentions("last partial block"));
-  CHECK_THAT(complaint(7, [](size_t i) { return i >= 4; }), mentions("Is the tail handled?"));
+                       mentions("all of the other 44 are wrong"));
+  CHECK_THAT(complaint(7, [](size_t i) { return i >= 4; }),
+             mentions("first 4 elements are right") && !mentions("tail"));
+  CHECK_THAT(complaint(999, [](size_t i) { return i >= 768 && i != 800; }),
+             mentions("230 of the other 231 are wrong. 768 is a multiple of 256"));
   CHECK_THAT(complaint(9000, [](size_t i) { return i >= 1024; }),
              mentions("first 1024 elements are right"));
   CHECK_THAT(complaint(99, [](size_t i) { return i < 3; }), mentions("Only the first 3"));
   CHECK_THAT(complaint(99, [](size_t i) { return i % 32 == 31; }),
              mentions("31 more than a multiple of 32"));
   CHECK_THAT(complaint(99, [](size_t i) { return i % 4 != 0; }),
-             mentions("one element in every 4"));
+             mentions("right elements is a multiple of 4"));
   CHECK_THAT(complaint(
                  9, [](size_t) { return true; }, -431602080.0F),
              mentions("never written"));
