@@ -215,7 +215,7 @@
 #question(
   point: [Vote: always right, always wrong, or right on some runs?],
 )[who clears the result?][
-  `*result` holds junk on entry. A student writes this kernel:
+  `*result` is uninitialized on entry. A student writes this kernel:
   #pad(left: 60pt, y: 8pt)[
     + Thread 0 of block 0 sets `*result = 0`.
     + Every thread calls `__syncthreads()`.
@@ -388,10 +388,10 @@
 ]
 
 #traps(
-  ([Never clearing `*result`], [Your sum is added to junk]),
+  ([Never clearing `*result`], [Your sum is added to an arbitrary value]),
   ([No barriers in the last warp], [Lanes need not keep step: 64 ones can sum to 7]),
   ([A block of 96 threads], [The tree loses a slot]),
-  ([Returning early if `i >= n`], [The tree reads that thread's unset slot]),
+  ([Returning early if `i >= n`], [The tree reads that thread's uninitialized slot]),
   ([Freeing the padded pointer], [The allocator never gave out that address]),
   ([`int` indices], [Right until n passes 2#super[31]]),
 )

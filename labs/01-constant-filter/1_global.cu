@@ -9,7 +9,7 @@ inline constexpr unsigned kThreads = 256;  // in a block
 
 __global__ void subtract_table(float* y, size_t n, const float* k) {
   // TODO: Find this thread's index i from blockIdx, blockDim and threadIdx, and update y[i].
-  // Mind that n may exceed 2^32, and that the grid may hold more than n threads.
+  // Remember that n may exceed 2^32, and that the grid may hold more than n threads.
 }
 
 void filter_global(float* y, size_t n, const float* k, cudaStream_t stream) {

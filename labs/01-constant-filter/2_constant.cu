@@ -12,7 +12,7 @@ inline constexpr unsigned kThreads = 256;
 // TODO: Declare an array of kPeriod floats in constant memory.
 
 __global__ void subtract_constant_table(float* y, size_t n) {
-  // TODO: As in exercise 1, but read your array instead of k.
+  // TODO: As in exercise 1, but read every table value from your array instead of k.
 }
 
 void filter_constant(float* y, size_t n, const float* k, cudaStream_t stream) {

@@ -23,7 +23,7 @@ void filter_constant(float* y, size_t n, const float* k, cudaStream_t stream);
 
 /// Exercise 3. out[i] = taps[0] * x[i] + ... + taps[kTaps - 1] * x[i + kTaps - 1] for every i < n,
 /// summed in any order, with the kernel reading the taps from __constant__ memory.
-/// x holds n + kTaps - 1 values and does not overlap out, which holds junk on entry.
+/// x holds n + kTaps - 1 values and does not overlap out, which is uninitialized on entry.
 void fir_broadcast(float* out, const float* x, size_t n, const float* taps, cudaStream_t stream);
 
 /// Exercise 4. The same as filter_global, moving y with wide loads and stores.

@@ -11,7 +11,8 @@ inline constexpr int kThreads = 256;
 __global__ void dot_tree_kernel(float* result, const float* x, const float* y, size_t n) {
   // TODO: 1. Sum this thread's products in a register, with a grid-stride loop.
 
-  // TODO: 2. Put the sum in a __shared__ array, and add up that array with a tree.
+  // TODO: 2. Put the sum in a __shared__ array, and add up that array with a tree: in each
+  //          round, half of the threads that are left add one value each.
 
   // TODO: 3. Have one thread add the block's sum to *result.
 }

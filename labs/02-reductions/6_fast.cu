@@ -21,7 +21,7 @@ __device__ float block_sum(float value) {
 // This thread's share of the products.
 __device__ float thread_sum(const float* x, const float* y, size_t n) {
   // TODO: Start with a plain grid-stride loop. Once that passes, load float4s where x and y are
-  //       both aligned to 16 bytes, and mind the last n % 4.
+  //       both aligned to 16 bytes, and remember the last n % 4.
   return 0;
 }
 
@@ -38,7 +38,8 @@ __global__ void __launch_bounds__(kThreads)
 
 void dot_fast(float* result, const float* x, const float* y, size_t n, cudaStream_t stream) {
   // TODO: Take the slots and the counter from warpbook::DeviceBuffer<T>(count, stream), whose
-  //       data() holds junk. Clear the counter, and launch a few blocks per multiprocessor.
+  //       data() is uninitialized. Clear the counter, and launch a few blocks for each
+  //       multiprocessor.
   warpbook::todo();
   CUDA_CHECK(cudaGetLastError());
 }

@@ -1,8 +1,8 @@
 // The functions of lab 2, and what each must do.
 //
 // For all of them: pointers are device pointers, aligned only as a float is. Any n from 0 up must
-// work, past 2^32 too. Outputs hold junk on entry. Work is queued on `stream`, and scratch memory
-// comes from cudaMallocAsync, for which warpbook::DeviceBuffer is a shorthand.
+// work, past 2^32 too. Outputs are uninitialized on entry. Work is queued on `stream`, and scratch
+// memory comes from cudaMallocAsync, for which warpbook::DeviceBuffer is a shorthand.
 #pragma once
 
 #include <cuda_runtime_api.h>

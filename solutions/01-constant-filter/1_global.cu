@@ -10,7 +10,7 @@ inline constexpr unsigned kThreads = 256;  // in a block
 __global__ void subtract_table(float* y, size_t n, const float* k) {
   // BEGIN SOLUTION
   //> // TODO: Find this thread's index i from blockIdx, blockDim and threadIdx, and update y[i].
-  //> // Mind that n may exceed 2^32, and that the grid may hold more than n threads.
+  //> // Remember that n may exceed 2^32, and that the grid may hold more than n threads.
   // The built-in variables have 32 bits, so widen one before multiplying.
   const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (i < n) y[i] -= k[i % kPeriod];

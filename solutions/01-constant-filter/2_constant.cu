@@ -16,7 +16,7 @@ __constant__ float table[kPeriod];
 
 __global__ void subtract_constant_table(float* y, size_t n) {
   // BEGIN SOLUTION
-  //> // TODO: As in exercise 1, but read your array instead of k.
+  //> // TODO: As in exercise 1, but read every table value from your array instead of k.
   const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   // A warp asks for 32 different addresses here, and constant memory serves them one at a time.
   if (i < n) y[i] -= table[i % kPeriod];

@@ -12,7 +12,8 @@ __global__ void dot_tree_kernel(float* result, const float* x, const float* y, s
   // BEGIN SOLUTION
   //> // TODO: 1. Sum this thread's products in a register, with a grid-stride loop.
   //>
-  //> // TODO: 2. Put the sum in a __shared__ array, and add up that array with a tree.
+  //> // TODO: 2. Put the sum in a __shared__ array, and add up that array with a tree: in each
+  //> //          round, half of the threads that are left add one value each.
   //>
   //> // TODO: 3. Have one thread add the block's sum to *result.
   // A thread with no element stays, with a sum of 0: the tree reads its slot.

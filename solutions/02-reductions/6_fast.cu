@@ -84,7 +84,7 @@ __device__ float strided_dot(const Item* x, const Item* y, size_t count) {
 __device__ float thread_sum(const float* x, const float* y, size_t n) {
   // BEGIN SOLUTION
   //> // TODO: Start with a plain grid-stride loop. Once that passes, load float4s where x and y are
-  //> //       both aligned to 16 bytes, and mind the last n % 4.
+  //> //       both aligned to 16 bytes, and remember the last n % 4.
   //> return 0;
   const bool aligned =
       (reinterpret_cast<uintptr_t>(x) | reinterpret_cast<uintptr_t>(y)) % sizeof(float4) == 0;
@@ -132,7 +132,8 @@ __global__ void __launch_bounds__(kThreads)
 void dot_fast(float* result, const float* x, const float* y, size_t n, cudaStream_t stream) {
   // BEGIN SOLUTION
   //> // TODO: Take the slots and the counter from warpbook::DeviceBuffer<T>(count, stream), whose
-  //> //       data() holds junk. Clear the counter, and launch a few blocks per multiprocessor.
+  //> //       data() is uninitialized. Clear the counter, and launch a few blocks for each
+  //> //       multiprocessor.
   //> warpbook::todo();
   const size_t tiles = n <= kMostForOneBlock ? 1 : warpbook::ceil_div(n, 4 * kTile);
   const size_t blocks = tiles < kMostBlocks ? tiles : kMostBlocks;

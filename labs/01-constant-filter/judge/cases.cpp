@@ -14,6 +14,8 @@ using namespace warpbook;
 
 constexpr size_t kFullSize = size_t{1} << 27;
 constexpr size_t kTechniqueSize = 100003;
+// Past one round of a grid-stride loop, and enough for blocks with large tiles to fill the device.
+constexpr size_t kManyRounds = 300007;
 constexpr size_t kLargestChunk = size_t{1} << 21;
 const UsualSizes usual(kTechniqueSize, kFullSize);
 
@@ -21,14 +23,20 @@ const Dimension n("n");
 const auto y = in_out<float>("y", n);
 const auto k = input<float>("k", kPeriod);
 
+const Counters& counts_of_call(const Run& run) {
+  return run.trial().device.calls().back().activity.totals;
+}
+
 auto filter(size_t alignment) {
   return arguments(y.aligned(alignment), n, k.aligned(alignment), kStream)
       .baseline(baseline::filter)
       .check([](Run& run) {
-        expect_filtered(run.actual(y), run.before(y), run.before(k), run.earlier(k));
+        expect_filtered(run.actual(y), run.before(y), run.before(k), run.earlier(k),
+                        counts_of_call(run));
       })
-      // Around the first two periods, and past one round of a grid-stride loop.
-      .sizes({kPeriod - 1, kPeriod, kPeriod + 1, 2 * kPeriod + 3, 300007});
+      .technique_size(kManyRounds)
+      // Around the first two periods.
+      .sizes({kPeriod - 1, kPeriod, kPeriod + 1, 2 * kPeriod + 3});
 }
 
 EXERCISE("1_global", filter_global).like(filter(256));
@@ -44,6 +52,10 @@ EXERCISE("3_broadcast", fir_broadcast)
     .operations(2 * kTaps * n)
     .close([](const Run& run, size_t i) {
       return fir_tolerance(&run.before(x)[i], run.before(taps));
+    })
+    .check([](Run& run) {
+      in_context({.after = missing_upload(counts_of_call(run), kTaps - 1, kTaps)},
+                 [&] { run.compare(); });
     })
     .explain([](const Run& run, size_t i) {
       return guess_fir_cause(run.actual(out)[i], &run.before(x)[i], run.size(n) - i,

@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "baseline.hpp"
+#include "client/activity.hpp"
 #include "exercise/compare.hpp"
 #include "filter.hpp"
 
@@ -17,8 +18,32 @@ namespace filters {
 using Floats = std::vector<float>;
 
 inline constexpr const char* kStale = "the table is left over from an earlier call";
-inline constexpr const char* kShortUpload =
-    "did only a quarter of the table arrive? A copy counts bytes";
+
+// `counts` are warpsim's for the call, and empty on a GPU.
+inline size_t count_of(const warpbook::Counters& counts, const std::string& name) {
+  const auto found = counts.find(name);
+  return found == counts.end() ? 0 : static_cast<size_t>(found->second);
+}
+
+// Empty unless the kernel read constant memory, and the call's uploads end before this entry.
+inline std::string missing_upload(const warpbook::Counters& counts, size_t entry, size_t entries) {
+  const size_t bytes = count_of(counts, "constant_upload_bytes");
+  if (count_of(counts, "constant_load_lanes") == 0 || bytes / sizeof(float) > entry) return "";
+  return fmt::format("This call copied {} bytes to constant memory, and the table has {}.{}", bytes,
+                     entries * sizeof(float),
+                     bytes == sizeof(float*) ? " That is the size of a pointer, not of the array."
+                     : bytes == entries      ? " A copy counts bytes, not floats."
+                                             : "");
+}
+
+// Empty unless the grid ends exactly where the right values do.
+inline std::string short_grid(const warpbook::Counters& counts, size_t first_wrong, size_t n) {
+  if (first_wrong == 0 || count_of(counts, "threads") != first_wrong) return "";
+  return fmt::format(
+      "The grid has {} threads for {} values. With one value for each thread, the number of blocks "
+      "must be rounded up.",
+      first_wrong, n);
+}
 
 inline std::string guess_filter_cause(size_t i, float actual, float before, const Floats& k,
                                       const Floats& earlier_k) {
@@ -50,18 +75,19 @@ inline std::string guess_fir_cause(float actual, const float* window, size_t lef
     for (size_t t = 0; t < terms; ++t) sum += double{weights[t]} * window[t];
     return warpbook::is_close(actual, sum, fir_tolerance(window, weights));
   };
-  if (actual == 0) return "were the taps copied to the array that the kernel reads?";
   if (!earlier_taps.empty() && comes_from(earlier_taps, kTaps)) return kStale;
   if (comes_from(Floats(taps.rbegin(), taps.rend()), kTaps)) return "the taps are reversed";
   if (left < kTaps && comes_from(taps, left)) return "x does not end at n, but at n + kTaps - 1";
-  if (comes_from(taps, kTaps / sizeof(float))) return kShortUpload;
   if (comes_from(taps, kTaps - 1)) return "the last tap is missing";
+  for (size_t terms = 1; terms < kTaps - 1; ++terms) {
+    if (comes_from(taps, terms)) return fmt::format("that is the sum over {} of the taps", terms);
+  }
   return "";
 }
 
 // `earlier_k`, if given, is the table of the call before.
 inline void expect_filtered(const Floats& actual, const Floats& y, const Floats& k,
-                            const Floats& earlier_k = {}) {
+                            const Floats& earlier_k = {}, const warpbook::Counters& counts = {}) {
   Floats expected = y;
   baseline::filter(expected, k);
   const auto is_right = [&](size_t i) { return actual[i] == expected[i]; };
@@ -70,14 +96,14 @@ inline void expect_filtered(const Floats& actual, const Floats& y, const Floats&
     return fmt::format("is {}, expected {}{}{}", actual[i], expected[i], cause.empty() ? "" : ": ",
                        cause);
   };
-  // The usual pattern would point at the grid, which is innocent here.
-  const size_t quarter = kPeriod / sizeof(float);
-  if (actual.size() > quarter && is_right(quarter - 1) && !is_right(quarter) &&
-      actual[quarter] == y[quarter]) {
-    throw warpbook::Failure(
-        fmt::format("y[{}] is the first value left unfiltered: {}", quarter, kShortUpload));
+  try {
+    warpbook::expect_each("y", actual, is_right, detail, &y);
+  } catch (const warpbook::Failure& failure) {
+    const size_t first = std::ranges::mismatch(actual, expected).in1 - actual.begin();
+    std::string cause = missing_upload(counts, first % kPeriod, kPeriod);
+    if (cause.empty() && actual[first] == y[first]) cause = short_grid(counts, first, y.size());
+    throw warpbook::Failure(failure.what() + cause);
   }
-  warpbook::expect_each("y", actual, is_right, detail, &y);
 }
 
 }  // namespace filters

@@ -12,12 +12,15 @@ using Output = std::span<float>;
 using Input = baseline::Floats;
 
 constexpr size_t kFullSize = size_t{1} << 28;
-constexpr size_t kTechniqueSize = 70001;
+constexpr size_t kTechniqueSize = 90001;
 const UsualSizes usual(kTechniqueSize, kFullSize);
 
 // More elements than a grid of any usual size has threads on warpsim, so that its loops go round,
 // and more blocks than a reduction's last block has threads.
 constexpr size_t kManyRounds = 300007;
+
+// Enough for six blocks with tiles of 32,768, whose order then shows in the sum.
+constexpr size_t kRepeatedSize = 170003;
 
 const Dimension n("n");
 const auto out = output<float>("out", n);
@@ -67,7 +70,15 @@ float* create_padded(Device& device, const Floats& values, size_t pad) {
         "padded_create must allocate n + 2 * pad floats, and return a pointer to the first value, "
         "after the padding.");
   }
-  in_context({.after = "Clear both pads. cudaMemsetAsync counts bytes, not floats."}, [&] {
+  Counters counts = device.calls().back().activity.totals;
+  const auto cleared = static_cast<size_t>(counts["memset_bytes"]);
+  const size_t pad_bytes = 2 * pad * sizeof(float);
+  const std::string evidence =
+      cleared == 0 || cleared >= pad_bytes
+          ? ""
+          : fmt::format("The memsets cleared {} bytes, and the two pads have {}.", cleared,
+                        pad_bytes);
+  in_context({.after = evidence}, [&] {
     expect_equal("the padding before v", before, Floats(pad));
     expect_equal("the padding after v", after, Floats(pad));
   });
@@ -119,7 +130,8 @@ auto dot(const auto& result) {
       .check([=](Run& run) {
         expect_sum(run.before(x), run.before(y), run.actual(result)[0], run.trial());
       })
-      .sizes({kLargestRealSize, kManyRounds});
+      .sizes({kLargestRealSize})
+      .technique_size(kManyRounds);
 }
 
 const auto on_device = output<float>("result");
@@ -127,7 +139,9 @@ const auto norm = returned<float>("norm");
 
 EXERCISE("3_tree", dot_tree).like(dot(on_device));
 EXERCISE("4_warp", dot_warp).like(dot(on_device));
-EXERCISE("5_thrust", dot_thrust).like(dot(returned<float>("result"))).sizes({kLargestRealSize});
+EXERCISE("5_thrust", dot_thrust)
+    .like(dot(returned<float>("result")))
+    .technique_size(kTechniqueSize);
 
 EXERCISE("5_thrust", norm_thrust)
     .arguments(norm, x.from(terms), n, kStream)
@@ -135,18 +149,44 @@ EXERCISE("5_thrust", norm_thrust)
     .check([](Run& run) { expect_norm(run.before(x), run.actual(norm)[0]); })
     .untimed();
 
-// Only a GPU can fail this. warpsim runs blocks in one order, so there a budget stands in for it.
+// On warpsim, each call runs under another schedule.
+void expect_same_bits(Run& run) {
+  constexpr int kMoreCalls = 3;
+  const float first = run.actual(on_device)[0];
+  for (int call = 0; call < kMoreCalls; ++call) {
+    run.call_again();
+    const float later = run.actual(on_device)[0];
+    if (std::bit_cast<uint32_t>(later) == std::bit_cast<uint32_t>(first)) continue;
+    throw Failure(
+        fmt::format("the same call gave {} and then {}\n"
+                    "The order of the additions must not depend on which block or warp runs first.",
+                    first, later));
+  }
+}
+
+Floats real_terms(Trial& trial, size_t count) {
+  return real_values(trial.random, count);
+}
+
+// The first data show the order of additions in float, and the second also of those in double.
 void check_repeatable(Run& run) {
-  const auto real = [](Trial& trial, size_t count) { return real_values(trial.random, count); };
-  run.call_again({x.from(real), y.from(real)});
-  run.expect_repeatable("The order of the additions must not depend on which block is first.");
+  expect_same_bits(run);
+  const auto cancelling = [](Trial& trial, size_t count) {
+    return cancelling_values(trial.random, count);
+  };
+  run.call_again({x.from(cancelling), y.filled(1)});
+  expect_same_bits(run);
 }
 
 EXERCISE("6_fast", dot_fast)
     .like(dot(on_device))
     .peer("cublas", "cublasSdot", "dot_cublas")
     .peer("cub", "CUB TransformReduce", "dot_cub")
-    .also({"repeatable", {kTechniqueSize}, {}, check_repeatable, /*full_size=*/1 << 22});
+    .also({"repeatable",
+           {kRepeatedSize},
+           {x.from(real_terms), y.from(real_terms)},
+           check_repeatable,
+           /*full_size=*/1 << 22});
 
 }  // namespace
 

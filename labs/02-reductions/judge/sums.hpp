@@ -22,35 +22,52 @@ inline constexpr size_t kMostToGuess = 300;
 // What an output holds on entry. It is hundreds of millions, far from any sum here.
 inline constexpr float kJunk = std::bit_cast<float>(0x01010101U * warpbook::protocol::kJunkByte);
 
+// What warpsim counted in the call, where that accounts for a wrong sum. A GPU counts nothing.
+inline std::string cause_in_counts(warpbook::Counters counts, float actual) {
+  if (!counts.contains("memset_bytes")) return "";
+  if (counts["barriers"] > 0 &&
+      counts["shared_store_requests"] + counts["shared_atomics"] + counts["shuffles"] == 0) {
+    return "The kernel has barriers, but it stores nothing in shared memory. An array that is not\n"
+           "declared __shared__ is private to each thread.";
+  }
+  const double writes = counts["memset_bytes"] + counts["copies"] + counts["global_store_requests"];
+  if (writes == 0 && is_close(actual, kJunk, 0.01 * std::abs(kJunk))) {
+    return fmt::format(
+        "*result held the arbitrary value {} on entry, and no memset, copy or store replaced it.\n"
+        "Clear it, or overwrite it.",
+        kJunk);
+  }
+  return "";
+}
+
 // A sum has no wrong element to point at, but it may be the right sum of the wrong elements.
-inline std::string guess_cause(const Floats& x, const Floats& y, float actual, bool is_whole) {
-  if (is_close(actual, kJunk, 0.1 * std::abs(kJunk))) {
-    return "It still holds the junk that it held on entry, or that plus your sum. Clear it, or "
-           "overwrite it.";
-  }
-  if (!(std::abs(actual) < std::abs(kJunk))) {
-    return "Such a value usually comes from memory that nothing wrote.";
-  }
-  if (actual == 0) {
-    return "Nothing was added to it, or it was cleared afterwards, or the sum is kept in an int.";
-  }
-  // Whole numbers would match a wrong guess by chance.
-  if (is_whole) return "";
+inline std::string cause_in_values(const Floats& x, const Floats& y, float actual,
+                                   warpbook::Counters counts) {
   const double close = 1e-6 * std::sqrt(x.size());
   const double expected = baseline::dot(x, y);
+  const auto block = static_cast<size_t>(counts["threads"] / std::max(counts["blocks"], 1.0));
+  const bool is_odd_tree = counts["launches"] == 1 &&
+                           counts["sharing_rounds"] > counts["sharing_blocks"] &&
+                           !std::has_single_bit(block);
   double head = 0;
+  double truncated = 0;
   for (size_t i = 0; i < x.size(); ++i) {
     const double product = double{x[i]} * y[i];
     if (i > 0 && i % 4 == 0 && is_close(actual, head, close)) {
       return fmt::format("That is the sum of the first {} products only.", i);
     }
-    if (x.size() <= kMostToGuess && is_close(actual, expected - product, close)) {
-      return fmt::format(
-          "That is the sum without product {}. Does the loop reach it? Does the tree, which needs\n"
-          "a width that is a power of two?",
-          i);
+    if (x.size() > 1 && x.size() <= kMostToGuess && is_close(actual, expected - product, close)) {
+      return fmt::format("That is the sum without product {}.", i) +
+             (is_odd_tree ? fmt::format("\nThe block has {} threads. A tree that halves its width "
+                                        "needs a power of two.",
+                                        block)
+                          : "");
     }
     head += product;
+    truncated = std::trunc(truncated + product);
+  }
+  if (counts["library_launches"] > 0 && actual == truncated) {
+    return "That is the sum if it is kept in an int. Thrust takes its type from the initial value.";
   }
   return "";
 }
@@ -72,6 +89,17 @@ inline Floats whole_values(warpbook::Random& random, size_t n) {
   });
 }
 
+// Tiny values, and a few whole numbers that cancel. Even a double rounds the tiny sums that it
+// takes in while it holds a whole number. No value is large, so that a sum in fixed point has room.
+inline Floats cancelling_values(warpbook::Random& random, size_t n) {
+  Floats values = real_values(random, n);
+  for (float& value : values) value *= 0x1p-45F;
+  const Floats whole{1, 1, -1, 1, -1, -1};
+  for (size_t k = 0; k < whole.size() && n > 0; ++k)
+    values[n * (2 * k + 1) / (2 * whole.size())] = whole[k];
+  return values;
+}
+
 inline void expect_sum(const Floats& x, const Floats& y, float actual, warpbook::Trial& trial) {
   const double expected = baseline::dot(x, y);
   if (!trial.input.empty()) trial.note(fmt::format("x . x = {:.7g}", expected));
@@ -83,9 +111,12 @@ inline void expect_sum(const Floats& x, const Floats& y, float actual, warpbook:
       x.empty()  ? "The sum of no products is 0."
       : is_whole ? "These products are small whole numbers, so the sum is exact in any order."
                  : fmt::format("Rounding explains a difference of up to {:.2g}.", tolerance);
+  const warpbook::Counters& counts = trial.device.calls().back().activity.totals;
+  std::string cause = cause_in_counts(counts, actual);
+  // Whole numbers would match a wrong guess by chance.
+  if (cause.empty() && !is_whole) cause = cause_in_values(x, y, actual, counts);
   throw warpbook::Failure(fmt::format("the result is {}, expected {}\n{}\n{}", actual,
-                                      static_cast<float>(expected), allowance,
-                                      guess_cause(x, y, actual, is_whole)));
+                                      static_cast<float>(expected), allowance, cause));
 }
 
 inline void expect_norm(const Floats& x, float actual) {

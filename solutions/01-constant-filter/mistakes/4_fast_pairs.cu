@@ -1,4 +1,4 @@
-// A sound answer: float2 pairs in a grid-stride loop, and a launch of one thread for the edges.
+// A valid answer: float2 pairs in a grid-stride loop, and a launch of one thread for the edges.
 
 #include <cstdint>
 

@@ -1,4 +1,4 @@
-// A sound answer: two passes in double, with a tree for any width of block.
+// A valid answer: two passes in double, with a tree for any width of block.
 #include "device/buffer.hpp"
 #include "reductions.hpp"
 

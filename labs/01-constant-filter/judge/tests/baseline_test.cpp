@@ -78,5 +78,18 @@ TEST_CASE("a wrong value is traced to what was subtracted") {
   CHECK_THROWS_WITH(check_giving(111), mentions("added"));
   CHECK_THROWS_WITH(check_giving(78), mentions("twice"));
   CHECK_THROWS_WITH(check_giving(99.5F), mentions("earlier call"));
-  CHECK_THROWS_WITH(check_giving(100), mentions("never written"));
+  CHECK_THROWS_WITH(check_giving(100), mentions("unchanged"));
+}
+
+TEST_CASE("a short upload or a short grid is named only if the counts show it") {
+  const auto check_with = [](const warpbook::Counters& counts) {
+    filters::expect_filtered({90, 89, 100}, {100, 100, 100}, counting_from(10, kPeriod), {},
+                             counts);
+  };
+  CHECK_THROWS_WITH(check_with({{"constant_load_lanes", 3}, {"constant_upload_bytes", 8}}),
+                    mentions("copied 8 bytes") && mentions("size of a pointer"));
+  CHECK_THROWS_WITH(check_with({{"threads", 2}}), mentions("2 threads for 3 values"));
+  CHECK_THROWS_WITH(
+      check_with({{"constant_load_lanes", 3}, {"constant_upload_bytes", 12}, {"threads", 32}}),
+      !mentions("copied") && !mentions("grid"));
 }
