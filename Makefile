@@ -13,7 +13,7 @@ help::
 	@echo
 	@echo "make demo        run every reference solution, and grade a small example class"
 	@echo "make slides      write the decks to build/slides/"
-	@echo "make handout     pack the students' copy (LABS= picks some labs)"
+	@echo "make handout     pack the students' copy (LABS= picks some labs, SETTINGS= the shares)"
 	@echo "make gradescope  build an autograder for Gradescope"
 	@echo "make install     install the grader and warpsim under PREFIX="
 	@echo "make dist        pack the whole source"
@@ -22,6 +22,7 @@ help::
 	@echo "make lint        clang-format, clang-tidy and shellcheck"
 	@echo "make bench       on a GPU: time every solution, and write docs/figures.md"
 	@echo "make mistakes    mark the known mistakes (LAB= and EX= pick some)"
+	@echo "make mutants     mark the solutions with one small change each (LAB= and EX= pick some)"
 	@echo "make new-lab     write a small lab that passes, called NAME="
 	@echo "make skeletons   cut the skeletons in labs/ from the solutions"
 
@@ -53,7 +54,7 @@ slides-if-possible student-slides-if-possible: %-if-possible: $(call wants,slide
 	@if command -v typst >/dev/null; then $(MAKE) $*; fi
 
 handout: student-slides-if-possible
-	@common/make/pack-handout $(BUILD)/warpbook-handout.tar.gz "$$LABS"
+	@common/make/pack-handout $(BUILD)/warpbook-handout.tar.gz "$$LABS" "$$SETTINGS"
 
 dist:
 	@common/make/pack-source $(BUILD)/warpbook.tar.gz

@@ -58,11 +58,20 @@ std::string claim_folder(const Student& student, std::set<std::string>& taken) {
   return folder;
 }
 
-Verdict not_started(const std::string& summary) {
-  Verdict verdict;
-  verdict.status = Status::kNotStarted;
-  verdict.summary = summary;
-  return verdict;
+// The file may well have passed at home, where the header lay beside it.
+std::optional<Verdict> lack_of_header(const Answer& answer, const Verdict& verdict) {
+  if (verdict.summary != kDoesNotCompile) return std::nullopt;
+  for (const std::string& name : answer.missing_headers) {
+    if (verdict.feedback.find(name + ": No such file") == std::string::npos) continue;
+    return needs_review(printable(fmt::format("It includes {}, which was not handed in.", name)),
+                        "`make submit` packs an exercise with its headers.\n" + verdict.feedback);
+  }
+  return std::nullopt;
+}
+
+// One that is partly right is not timed, but the reference's time says whether speed has a share.
+bool goes_to_gpu(const std::optional<Result>& result) {
+  return result && result->verdict.share() > 0;
 }
 
 Job on_gpu(Job job) {
@@ -115,8 +124,7 @@ std::vector<Job> Course::jobs() const {
 std::vector<Job> Course::gpu_jobs(const Recall& recall) const {
   std::set<Job> correct;
   for (const Job& job : jobs()) {
-    const std::optional<Result> result = recall(job);
-    if (result && result->verdict.parts.correct) correct.insert(on_gpu(job));
+    if (goes_to_gpu(recall(job))) correct.insert(on_gpu(job));
   }
   return {correct.begin(), correct.end()};
 }
@@ -142,10 +150,10 @@ StudentGrade Course::grade(size_t index, const Recall& recall) const {
 // Feedback gives away a job's seed, to replay a failure with. Each text has its own, so that the
 // course's stays secret and the next attempt meets new data.
 Job Course::job_for(const Lab& lab, const Exercise& exercise, const Answer& answer) const {
-  const std::string mixed =
-      digest(fmt::format("{} {}", settings_.seed.value_or(0), answer.source_id));
+  const std::string mixed = digest(
+      fmt::format("{} {}", settings_.seed.value_or(0), answer.source_id + answer.headers_id));
   const auto seed = static_cast<uint32_t>(std::stoull(mixed, nullptr, 16) % kJobSeeds);
-  return {lab.name, exercise.name, answer.source_id, seed};
+  return {lab.name, exercise.name, answer.source_id, seed, Pass::kWarpsim, answer.headers_id};
 }
 
 Result Course::result_of(const Answer& answer, const Job& job, const Recall& recall) const {
@@ -161,7 +169,9 @@ Result Course::result_of(const Answer& answer, const Job& job, const Recall& rec
       break;
   }
   std::optional<Result> result = recall(job);
-  if (has_gpu_ && result && result->verdict.parts.correct) result = recall(on_gpu(job));
+  if (const auto lack = result ? lack_of_header(answer, result->verdict) : std::nullopt)
+    return {*lack};
+  if (has_gpu_ && goes_to_gpu(result)) result = recall(on_gpu(job));
   return result.value_or(Result{needs_review("Grading stopped before this exercise was marked.")});
 }
 

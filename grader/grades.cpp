@@ -66,19 +66,24 @@ ExerciseGrade grade_exercise(const std::string& name, double points, Result resu
                              const Settings& settings) {
   ExerciseGrade grade{name, points, std::move(result.verdict)};
   if (grade.verdict.status == Status::kNeedsReview) return grade;
+  grade.credit = grade.verdict.credit(settings.shares);
 
   const Time own = total_time(grade.verdict, result.reference.value_or(grade.verdict));
   const Time reference =
       result.reference ? total_time(*result.reference, *result.reference) : Time{};
-  const bool was_timed = own.milliseconds > 0 && reference.milliseconds > 0;
   // Leaving out a barrier must not be a way to win.
-  if (was_timed && grade.verdict.parts.safe) grade.speed = compare_times(own, reference);
+  if (own.milliseconds > 0 && reference.milliseconds > 0 && grade.verdict.parts.safe)
+    grade.speed = compare_times(own, reference);
 
-  const double speed_points = was_timed ? points * settings.speed_share : 0;
+  // A safe answer has no time only if the GPU is too old for it, which is not the student's fault.
+  const bool speed_counts =
+      reference.milliseconds > 0 && (grade.speed || !grade.verdict.parts.safe);
+  const double speed_points = speed_counts ? points * settings.speed_share : 0;
   const double for_speed =
       grade.speed ? speed_points * std::min(1.0, grade.speed->ratio() / settings.full_marks_speed)
                   : 0;
-  grade.score = to_hundredths((points - speed_points) * grade.verdict.share() + for_speed);
+  grade.score =
+      to_hundredths((points - speed_points) * grade.verdict.share(settings.shares) + for_speed);
   if (speed_points > 0) {
     grade.remark = fmt::format(
         "Speed earns {:g} of {:g} points. A safe answer earns them all at {:g} of the reference's "

@@ -27,6 +27,7 @@ struct ExerciseGrade {
   std::optional<Speed> speed = {};   // Of a correct and safe answer that was timed.
   std::optional<double> score = {};  // Nothing while the exercise needs review.
   std::string remark = {};           // A sentence on a score that the verdict does not explain.
+  Credit credit = {};                // As the course counts it.
 };
 
 struct StudentGrade {

@@ -9,7 +9,8 @@ $(BUILD)/obj/grader/%.o: OPTIMIZE := -O0
 $(BUILD)/obj/grader/%.o: CPPFLAGS += -Igrader
 
 # A lab's author needs the marking, for the known mistakes, without the rest or its libarchive.
-MARKING_SOURCES := $(wildcard grader/marking/*.cpp grader/storage/*.cpp) grader/mistakes/collection.cpp
+MARKING_SOURCES := $(wildcard grader/marking/*.cpp grader/storage/*.cpp) \
+  grader/mistakes/collection.cpp grader/mistakes/own_marking.cpp grader/mutants/mutation.cpp
 GRADER_OBJECTS := $(call joined,$(filter-out %main.cpp $(MARKING_SOURCES),\
                     $(wildcard grader/*.cpp grader/intake/*.cpp grader/reports/*.cpp)))
 $(MARKING): $(call joined,$(MARKING_SOURCES))
@@ -30,16 +31,26 @@ $(BUILD)/tests/grader: private LDLIBS += -larchive
 $(BUILD)/tests/grader: | $(GRADER) $(GRADER)-task $(JUDGES) $(WARPSIM_COMMAND) $(call needs,worksheet)
 
 $(eval $(call test_program,mistakes,grader/mistakes/mistakes_test.cpp,$(MARKING) $(RUNNER)))
+$(BUILD)/tests/mistakes: private LDLIBS += -ldl
 $(BUILD)/tests/mistakes: | $(call judges_of,*$(LAB)*)
+# Too slow to run with the tests, but it must still build.
+$(BUILD)/tests/mistakes.log: | $(BUILD)/bin/mutants
 
 $(BUILD)/bin/example-class: private LDLIBS += -lfmt
 $(BUILD)/bin/example-class: $(call objects,grader/example/make_class.cpp) $(MARKING) $(RUNNER) | \
                             fresh-skeletons
 	$(link)
 
-.PHONY: mistakes grade-example
+$(BUILD)/bin/mutants: private LDLIBS += -lfmt -ldl
+$(BUILD)/bin/mutants: $(call objects,grader/mutants/main.cpp) $(MARKING) $(RUNNER)
+	$(link)
+
+.PHONY: mistakes mutants grade-example
 mistakes: $(BUILD)/tests/mistakes
-	@EVERY_MISTAKE=1 LAB='$(LAB)' EX='$(EX)' $<
+	@EVERY_MISTAKE=1 BACKEND=$(or $(BACKEND),sim) LAB='$(LAB)' EX='$(EX)' $<
+
+mutants: $(BUILD)/bin/mutants $(call judges_of,*$(LAB)*)
+	@LAB='$(LAB)' EX='$(EX)' $<
 
 # The example's code is our own, so it needs no isolation and runs where there is none.
 EXAMPLE_LAB := $(firstword $(sort $(LAB_NAMES)))

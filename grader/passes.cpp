@@ -81,6 +81,7 @@ std::vector<Job> Passes::untimed_references(std::span<const Job> jobs) {
   for (Job job : jobs) {
     if (!references_.try_emplace(job.solution(root_)).second) continue;
     job.source_id = sources_.add(read_text(job.solution(root_)));
+    job.headers_id.clear();
     references.push_back(job);
   }
   return references;

@@ -64,12 +64,14 @@ void read_speed(const TomlTable& table, Settings& settings) {
 
 Settings read_settings(const fs::path& file, const std::vector<Lab>& labs) {
   const TomlTable top = TomlTable::read(file);
-  top.allow_only({"labs", "assignment", "seed", "points", "limits", "late", "speed", "by_hand"});
+  top.allow_only(
+      {"labs", "assignment", "seed", "points", "marks", "limits", "late", "speed", "by_hand"});
   Settings settings;
   settings.labs = read_labs(top, labs);
   settings.assignment = top.text("assignment").value_or("");
   settings.seed = top.integer("seed", 0, std::numeric_limits<uint32_t>::max());
   settings.points = read_points(top.table("points"), labs);
+  settings.shares = read_shares(top.table("marks"));
   read_limits(top.table("limits"), settings);
   read_late(top.table("late"), settings);
   read_speed(top.table("speed"), settings);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "course/lab.hpp"
+#include "course/shares.hpp"
 #include "intake/tree.hpp"
 #include "marking/sandbox.hpp"
 #include "system/files.hpp"
@@ -19,6 +20,7 @@ struct Settings {
   std::string assignment;         // The column in Canvas. Empty: named after the labs.
   std::optional<uint32_t> seed;
   std::map<std::string, double> points;  // By an exercise's full name, where not the lab's own.
+  Shares shares;
   Quota quota;
   ArchiveLimits archives;
 

@@ -19,8 +19,9 @@
 namespace warpbook {
 namespace {
 
-// Generous, because the machine may be busy: this only catches code that sleeps for ever.
-constexpr double kWallPerCpuSecond = 12;
+// Code that sleeps for ever is at fault. Code that gets no core for this long is not.
+constexpr double kIdlePerCpuSecond = 3;
+constexpr double kWallPerCpuSecond = 60;
 // Warp instructions in one launch. Tied to the time limit, so that warpsim names a hang's line
 // before the process has to be killed.
 constexpr double kStepsPerSecond = 3e6;
@@ -60,6 +61,7 @@ const char* advice(const Ending& ending) {
     case Ending::Cause::kExit:
       return "Your function must return to its caller: do not call exit().";
     case Ending::Cause::kTimeLimit:
+    case Ending::Cause::kStalled:
       return "Look for an endless loop, or a wait for something that never comes.";
     case Ending::Cause::kOutputLimit:
       return "Look for a print inside an endless loop, or in every thread.";
@@ -117,7 +119,8 @@ void Worker::restart() {
 }
 
 std::optional<protocol::Reply> Worker::try_exchange(const protocol::Request& request) {
-  const Limits limits{launch_.seconds_per_call, launch_.seconds_per_call * kWallPerCpuSecond};
+  const Limits limits{launch_.seconds_per_call, launch_.seconds_per_call * kWallPerCpuSecond,
+                      launch_.seconds_per_call * kIdlePerCpuSecond};
   send(socket_.number(), &request, sizeof request, MSG_NOSIGNAL | MSG_DONTWAIT);
   protocol::Reply reply;
   if (process_->wait_for_input(socket_.number(), limits) &&
@@ -173,6 +176,9 @@ std::string Worker::explain_silence(const protocol::Request& request) {
   if (never_ran || was_ended_from_outside) {
     throw std::runtime_error(fmt::format("the worker {}, perhaps for lack of memory\n{}",
                                          ending.describe(), first_lines(ending.output, 5)));
+  }
+  if (ending.cause == Ending::Cause::kStalled) {
+    throw std::runtime_error("the worker " + ending.describe());
   }
   const bool in_call = request.operation == protocol::Operation::kCall ||
                        request.operation == protocol::Operation::kTimeOneCall ||

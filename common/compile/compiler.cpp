@@ -10,6 +10,7 @@
 #include <cstring>
 #include <set>
 
+#include "compile/architectures.hpp"
 #include "course/failure.hpp"
 #include "system/process.hpp"
 #include "system/text.hpp"
@@ -17,20 +18,19 @@
 namespace warpbook {
 namespace {
 
-constexpr Limits kCompileLimits{.cpu_seconds = 180, .wall_seconds = 1200};
+constexpr Limits kCompileLimits{.cpu_seconds = 180, .wall_seconds = 1800, .idle_seconds = 120};
 constexpr size_t kShownLines = 30;
 
-// All that an exercise can include, besides the toolkit's and the system's headers.
-std::string headers_for(const fs::path& source) {
-  std::string text;
+// The answer, and all that it can include besides the toolkit's and the system's headers.
+std::string all_inputs(const Lab& lab, const Program& program) {
+  std::string text = joined_text(program.own_files);
   const auto add = [&](const std::vector<fs::path>& headers) {
     for (const fs::path& header : headers) text += read_text(header);
   };
   add(headers_in(top_folder() / "common/device"));
-  add(headers_in(source.parent_path()));
-  for (const fs::path& lab :
+  for (const fs::path& other :
        std::set<fs::path>(fs::directory_iterator(top_folder() / "labs"), {})) {
-    add(exercise_headers(top_folder(), lab.filename()));
+    if (other.filename() <= lab.name) add(exercise_headers(top_folder(), other.filename()));
   }
   return text;
 }
@@ -63,28 +63,51 @@ void check_paths(const Program& program) {
   }
 }
 
+std::vector<std::string> nvcc_command(const Lab& lab, const Program& program, const char* verb,
+                                      const fs::path& output) {
+  return {"env",
+          "--chdir",
+          top_folder(),
+          toolkit().nvcc,
+          "-std=c++20",
+          "-O1",
+          "--expt-relaxed-constexpr",
+          "-Icommon",
+          "-Ilabs/" + lab.name,
+          "-Ilabs/" + lab.name + "/given",
+          "-Ibuild/include/" + lab.name,
+          verb,
+          path_for_nvcc(program.source),
+          "-o",
+          path_for_nvcc(output)};
+}
+
 std::vector<std::string> compile_command(const Lab& lab, const Program& program,
                                          const Options& options) {
-  std::vector<std::string> words{
-      "env", "--chdir", top_folder(), toolkit().nvcc, "-std=c++20", "-O1",
-      options.debug ? "-G" : "-lineinfo", "--no-compress", "--expt-relaxed-constexpr",
-      // g++ 12 sees an unset variable in CUB's scan, where there is none.
-      "-Xcompiler=-fPIC,-Wall,-Wno-maybe-uninitialized,-gdwarf-4,-g1", "-Icommon",
-      "-Ilabs/" + lab.name, "-Ilabs/" + lab.name + "/given", "-Ibuild/include/" + lab.name,
-      "-gencode=arch=compute_75,code=compute_75"};
-  if (options.backend.has_gpu()) {
+  std::vector<std::string> words = nvcc_command(lab, program, "-c", program.folder / "exercise.o");
+  words.insert(words.end(),
+               {options.debug ? "-G" : "-lineinfo", "--no-compress",
+                // g++ 12 sees an unset variable in CUB's scan, where there is none.
+                "-Xcompiler=-fPIC,-ffunction-sections,-Wall,-Wno-maybe-uninitialized,-gdwarf-4,-g1",
+                fmt::format("-gencode=arch=compute_{0},code=compute_{0}", program.architecture)});
+  if (program.has_native_code) {
     words.push_back(
         fmt::format("-gencode=arch=compute_{0},code=sm_{0}", options.backend.architecture));
   }
-  words.insert(words.end(), {"-c", path_for_nvcc(program.source), "-o",
-                             path_for_nvcc(program.folder / "exercise.o")});
   return words;
 }
 
-// Their headers alone take ten times as long to compile as a small kernel.
-bool uses_template_library(const std::string& source) {
-  const auto includes = [&](const char* part) { return source.find(part) != std::string::npos; };
-  return includes("<thrust/") || includes("<cub/") || includes("<cuda/");
+void choose_architecture(const Lab& lab, Program& program, const Options& options) {
+  const std::vector<int> all = options.architecture != 0 ? std::vector{options.architecture}
+                                                         : architectures_of(lab, program, options);
+  program.architecture = all.front();
+  program.has_native_code = options.backend.architecture >= program.architecture;
+  std::copy_if(all.begin() + 1, all.end(), std::back_inserter(program.other_architectures),
+               [](int architecture) { return architecture <= kNewestChecked; });
+  if (all.back() <= kNewestChecked) return;
+  program.doubts.push_back(
+      fmt::format("It has other code for compute capability {}, and warpsim checks only up to {}.",
+                  capability_text(all.back()), capability_text(kNewestChecked)));
 }
 
 // In a handout, a slow file that is still the spare skeleton is known to be not started.
@@ -117,7 +140,8 @@ bool is_our_fault(const Ending& ending) {
   const auto says = [&](const char* text) { return ending.output.find(text) != std::string::npos; };
   const bool never_ran =
       ending.cause == Ending::Cause::kExit && (ending.code == 126 || ending.code == 127);
-  return never_ran || ending.cause == Ending::Cause::kSignal || says(std::strerror(ENOSPC)) ||
+  return never_ran || ending.cause == Ending::Cause::kSignal ||
+         ending.cause == Ending::Cause::kStalled || says(std::strerror(ENOSPC)) ||
          says(std::strerror(EDQUOT)) || says("signal terminated") || says("died due to signal");
 }
 
@@ -140,6 +164,10 @@ std::string read_source(const fs::path& source) {
     throw Failure(fmt::format("{} is UTF-16, or not text at all\nSave it as UTF-8.", name));
   }
   return text;
+}
+
+std::string version_of(const fs::path& file) {
+  return fmt::format("{} ", fs::last_write_time(file).time_since_epoch().count());
 }
 
 std::string build_step(const std::string& step,
@@ -175,6 +203,20 @@ std::string build_step(const std::string& step,
       fmt::format("{}\n{}", step == "compile" ? kDoesNotCompile : "does not link", details));
 }
 
+fs::path preprocess(const Lab& lab, const Program& program, const Options& options,
+                    int architecture) {
+  const std::string step = fmt::format("preprocess-{}", architecture);
+  fs::path output = program.folder / (step + ".ii");
+  std::vector<std::string> words = nvcc_command(lab, program, "-E", output);
+  // Not -arch alone, since an older nvcc does not know the newer GPUs.
+  words.insert(words.end(),
+               {"-arch=compute_75", fmt::format("-Xcompiler=-U__CUDA_ARCH__,-D__CUDA_ARCH__={0}0,"
+                                                "-U__CUDA_ARCH_LIST__,-D__CUDA_ARCH_LIST__={0}0",
+                                                architecture)});
+  build_step(step, {words}, all_inputs(lab, program), program, options);
+  return output;
+}
+
 Descriptor compile_and_lock(const Lab& lab, Program& program, const Options& options) {
   const std::string text = read_source(program.source);
   check_paths(program);
@@ -184,9 +226,11 @@ Descriptor compile_and_lock(const Lab& lab, Program& program, const Options& opt
   const int flags = O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC;
   Descriptor lock(open((program.folder / "lock").c_str(), flags, 0666), "cannot lock the build");
   flock(lock.number(), LOCK_EX);
-  const auto attempts = compile_attempts(compile_command(lab, program, options), text);
-  program.warnings =
-      build_step("compile", attempts, text + headers_for(program.source), program, options);
+  program.own_files = own_files(program.source);
+  choose_architecture(lab, program, options);
+  const auto attempts =
+      compile_attempts(compile_command(lab, program, options), joined_text(program.own_files));
+  program.warnings = build_step("compile", attempts, all_inputs(lab, program), program, options);
   return lock;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "compile/compiler.hpp"
+#include "compile/harness.hpp"
 #include "course/failure.hpp"
 #include "course/links.hpp"
 #include "system/text.hpp"
@@ -19,10 +20,6 @@ std::vector<std::string> link_command(const std::vector<fs::path>& ours) {
   words.insert(words.end(), {"-L" + libraries, "-Xlinker", "-rpath=" + libraries, "-Wl,--as-needed",
                              "-lcudart", "-lcurand", "-ldl", "-pthread"});
   return words;
-}
-
-std::string version_of(const fs::path& file) {
-  return fmt::format("{} ", fs::last_write_time(file).time_since_epoch().count());
 }
 
 // Whether a line begins with the call, as in a skeleton. One that is commented out does not count.
@@ -155,6 +152,11 @@ Program build_program(const Lab& lab, const Exercise& exercise, const Options& o
   } catch (const Failure& failure) {
     explain_link_failure(failure.what(), program);
   }
+  const auto doubt = [&](const std::vector<std::string>& more) {
+    program.doubts.insert(program.doubts.end(), more.begin(), more.end());
+  };
+  for (const OwnFile& file : program.own_files) doubt(disguised_lines(file));
+  doubt(reaches_for_harness(program, ours[0], options));
   return program;
 }
 

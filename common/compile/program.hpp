@@ -6,12 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "compile/own_files.hpp"
 #include "course/lab.hpp"
 #include "course/options.hpp"
 
 namespace warpbook {
-
-inline constexpr uint64_t kLargestSource = 1 << 20;
 
 struct Program {
   fs::path source;
@@ -21,6 +20,12 @@ struct Program {
   std::string warnings;
   std::vector<std::string> linked_sources;  // parts of the paths of the exercises that it calls
   std::vector<std::string> own_links;       // those that are the student's, as "05-ans/6_fast.cu"
+
+  std::vector<OwnFile> own_files;
+  int architecture = 0;                  // the compute capability of its PTX, such as 75
+  std::vector<int> other_architectures;  // those for which the file has other code
+  bool has_native_code = false;          // for the backend's GPU, which may be too old for it
+  std::vector<std::string> doubts;       // sentences on why the checks may not hold for it
 };
 
 // Whether a faster reference solution stands beside the plain one.

@@ -14,8 +14,6 @@
 namespace warpbook {
 namespace {
 
-constexpr int kOldestArchitecture = 75;
-
 std::vector<int> toolkit_architectures() {
   std::istringstream listed(run_process({.arguments = {toolkit().nvcc, "--list-gpu-code"}}).output);
   std::vector<int> all;
@@ -54,6 +52,10 @@ GpuFacts ask_the_driver() {
   facts.architecture = 10 * major + minor;
   facts.toolkit_architectures = toolkit_architectures();
   return facts;
+}
+
+std::string capability_text(int architecture) {
+  return fmt::format("{}.{}", architecture / 10, architecture % 10);
 }
 
 std::optional<std::string> obstacle(const GpuFacts& facts) {

@@ -7,6 +7,8 @@
 
 namespace warpbook {
 
+inline constexpr int kOldestArchitecture = 75;
+
 // What the driver and the toolkit say of this machine. Versions are CUDA's: 12080 is 12.8.
 struct GpuFacts {
   int driver_version = 0;  // 0 if there is no driver
@@ -27,6 +29,9 @@ GpuFacts ask_the_driver();
 
 // "12.8" for 12080.
 std::string version_text(int version);
+
+// "8.6" for 86.
+std::string capability_text(int architecture);
 
 // Why the GPU cannot be used, with the remedy, or nothing if it can.
 std::optional<std::string> obstacle(const GpuFacts& facts);

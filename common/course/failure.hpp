@@ -19,6 +19,11 @@ struct Unstarted : Failure {
 // The summary of a Failure that the grader acts on.
 inline constexpr const char* kDoesNotCompile = "does not compile";
 
+// We cannot mark the student's code, and trying again would not help.
+struct LastingDoubt : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 // The GPU has no room for a case's own arrays. That is never the student's fault.
 struct OutOfMemory : std::runtime_error {
   using std::runtime_error::runtime_error;

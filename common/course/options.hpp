@@ -27,6 +27,7 @@ struct Options {
   bool tuned = false;         // and of the references the fastest, not the plain one
   fs::path source;            // any other file, if set
   fs::path work;              // where to build it, if not under build/
+  int architecture = 0;       // the compute capability to check, if not the oldest that it has
   bool debug = false;         // build it for cuda-gdb
   bool audits_times = false;  // confirm each timing on fresh inputs, as a mark for speed needs
   bool stops_at_first_loss = false;  // when all that matters is whether it gets full marks

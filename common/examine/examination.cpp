@@ -1,42 +1,57 @@
 #include "examine/examination.hpp"
 
 #include <fmt/format.h>
-
-#include <algorithm>
+#include <fmt/ranges.h>
 
 #include "examine/audit.hpp"
 #include "examine/full_size.hpp"
+#include "examine/simulation.hpp"
+#include "examine/step_text.hpp"
 #include "system/text.hpp"
 
 namespace warpbook {
 namespace {
 
-constexpr size_t kShownFindings = 3;
 constexpr size_t kShownOutputLines = 20;
 
-// A GPU spends processor time on starting up and on waiting, and a timing repeats the call.
-constexpr double kGpuAllowance = 6;
-
-std::string headline(const Finding& finding) {
-  if (!finding.linked_file.empty()) return finding.kind + " in a call of " + finding.linked_file;
-  return finding.line == 0 ? finding.kind
-                           : fmt::format("{} at line {}", finding.kind, finding.line);
+Verdict not_correct(const std::string& text) {
+  Verdict verdict;
+  verdict.summary = first_line(text);
+  verdict.feedback = "Not correct: " + indented(text).substr(2);
+  return verdict;
 }
 
-std::string list_findings(const std::vector<Finding>& findings) {
-  const size_t shown = std::min(findings.size(), kShownFindings);
-  std::string text;
-  for (size_t i = 0; i < shown; ++i) text += indented(findings[i].text);
-  if (shown < findings.size()) text += fmt::format("  (and {} more)\n", findings.size() - shown);
-  return text;
+Verdict unmarked(const std::string& cause, bool is_lasting) {
+  Verdict verdict = needs_review(
+      std::string(first_line(cause)),
+      "Warpbook could not mark this, which may be no fault of yours:\n" + indented(cause));
+  verdict.is_lasting = is_lasting;
+  return verdict;
 }
 
-// A kernel that was compiled to nothing launches without any error.
-bool launched_in_vain(const StepResult& result) {
-  if (result.calls.empty() || result.n == 0 || !result.findings.empty()) return false;
-  Counters totals = result.calls.back().activity.totals;
-  return totals["launches"] > 0 && totals["global_load_requests"] == 0 &&
-         totals["global_store_requests"] == 0 && totals["global_atomics"] == 0;
+// What the checks showed still helps the student and whoever reviews it.
+Verdict doubted(const Verdict& checked, const std::vector<std::string>& doubts) {
+  Verdict verdict = needs_review(
+      "the checks may not hold for this file",
+      fmt::format("This file needs a review by your instructor, or a change by you:\n{}",
+                  indented(fmt::format("{}", fmt::join(doubts, "\n")))));
+  verdict.is_lasting = true;
+  verdict.feedback += checked.status == Status::kPassed
+                          ? "Apart from that, the checks found no fault.\n"
+                          : "Apart from that, the checks gave this.\n" + checked.feedback;
+  return verdict;
+}
+
+StepResult run_timed_step(Worker& worker, Step& step, const Options& options) {
+  if (!step.is_showpiece()) return run_step(worker, step, options);
+  StepResult result = run_fitted_step(worker, step, options, Clock::kRepeated);
+  if (!options.audits_times || result.failure) return result;
+  audit_times(result, [&](uint64_t round) {
+    Options fresh = options;
+    fresh.seed = random_bits(options.seed, round);
+    return run_step(worker, step, fresh, Clock::kEachCall);
+  });
+  return result;
 }
 
 }  // namespace
@@ -44,14 +59,79 @@ bool launched_in_vain(const StepResult& result) {
 void Examination::run_on_warpsim() {
   guard([&] {
     program_ = build_program(lab_, exercise_, options_);
-    run_side(/*on_gpu=*/false);
-    if (!unstarted_ && !wrong_) check_budgets();
+    const Simulated simulated = simulate(program_, exercise_, cases_, options_);
+    printed_ = simulated.printed;
+    figures_ = simulated.figures;
+    verdict_ = to_verdict(simulated.functions, program_.own_links);
+    mark_other_versions();
   });
+  // Neither a forged report nor unchecked code can make a zero or an empty file look better.
+  if (!program_.doubts.empty() && verdict_.share() > 0)
+    verdict_ = doubted(verdict_, program_.doubts);
+}
+
+// The version with the lowest mark counts.
+void Examination::mark_other_versions() {
+  for (const int architecture : program_.other_architectures) {
+    if (verdict_.share() == 0) return;
+    Options options = options_;
+    options.backend = {};
+    options.architecture = architecture;
+    options.work = program_.folder / fmt::format("compute_{}", architecture);
+    Verdict other;
+    try {
+      const Program program = build_program(lab_, exercise_, options);
+      other =
+          to_verdict(simulate(program, exercise_, cases_, options).functions, program.own_links);
+    } catch (const Failure& failure) {
+      other = not_correct(failure.what());
+    }
+    if (other.share() >= verdict_.share()) continue;
+    verdict_ = other;
+    verdict_.feedback +=
+        fmt::format("That is in the code that this file has for compute capability {}.\n",
+                    capability_text(architecture));
+  }
 }
 
 void Examination::run_on_gpu() {
-  if (!options_.backend.has_gpu() || unstarted_ || wrong_ || our_fault_) return;
-  guard([&] { run_side(/*on_gpu=*/true); });
+  if (!options_.backend.has_gpu() || !verdict_.parts.correct) return;
+  if (!program_.has_native_code) {
+    figures_ += fmt::format(
+        "It is not timed: it needs compute capability {}, and this GPU has {}.\n",
+        capability_text(program_.architecture), capability_text(options_.backend.architecture));
+    return;
+  }
+  guard([&] {
+    Worker worker(program_, launch_for(options_, /*on_gpu=*/true));
+    std::vector<Timing> timings;
+    for (Step& step : plan_steps(cases_, options_, /*on_gpu=*/true)) {
+      const StepResult result = run_timed_step(worker, step, options_);
+      if (result.failure) {
+        return record_gpu_failure("on the GPU, " + describe_failure(step, result, options_) +
+                                  replay_command(exercise_, &step, options_));
+      }
+      if (step.is_showpiece()) figures_ += result.notes;
+      timings.insert(timings.end(), result.timings.begin(), result.timings.end());
+    }
+    if (printed_.empty()) printed_ = worker.output();
+    verdict_.timings = timings;
+  });
+}
+
+void Examination::record_gpu_failure(const std::string& text) {
+  if (options_.is_replay() || !options_.input.empty()) {
+    verdict_ = not_correct(text);
+  } else if (!verdict_.parts.safe) {
+    verdict_.feedback += "It is not timed, because " + indented(text).substr(2);
+  } else {
+    verdict_ = needs_review(
+        std::string(first_line(text)),
+        "warpsim found this right and safe, but the GPU did not. It is most likely a fault in "
+        "your\n"
+        "code that warpsim cannot see. Until it is fixed, your instructor must give the mark.\n" +
+            indented(text));
+  }
 }
 
 void Examination::guard(const std::function<void()>& work) {
@@ -60,194 +140,25 @@ void Examination::guard(const std::function<void()>& work) {
   } catch (const InputError&) {
     throw;
   } catch (const Unstarted& waiting) {
-    unstarted_ = waiting.what();
+    verdict_ = not_started(waiting.what());
   } catch (const Failure& failure) {
-    wrong_ = failure.what();
+    verdict_ = not_correct(failure.what());
+  } catch (const LastingDoubt& doubt) {
+    verdict_ = unmarked(doubt.what(), /*is_lasting=*/true);
   } catch (const std::exception& error) {
-    our_fault_ = error.what();
+    verdict_ = unmarked(error.what(), /*is_lasting=*/false);
   }
-}
-
-void Examination::run_side(bool on_gpu) {
-  std::vector<Step> steps = plan_steps(cases_, options_, on_gpu);
-  Launch launch{.on_gpu = on_gpu,
-                .seconds_per_call = options_.seconds_per_call * (on_gpu ? kGpuAllowance : 1),
-                .sandbox = options_.sandbox};
-  // The limits suit the usual cases, not a size or a file of the user's choosing.
-  if (!options_.input.empty() || options_.n) launch.seconds_per_call *= 10;
-
-  Worker worker(program_, launch);
-  for (Step& step : steps) {
-    // Work on the host would run out of memory in a probe, which would hide its real fault.
-    if (step.is_probe()) check_budgets();
-    if (wrong_) return;
-    const bool timed = on_gpu && step.is_showpiece();
-    StepResult result =
-        run_fitted_step(worker, step, options_, timed ? Clock::kRepeated : Clock::kOff);
-    if (timed && options_.audits_times && !result.failure) {
-      audit_times(result, [&](uint64_t round) {
-        Options fresh = options_;
-        fresh.seed = random_bits(options_.seed, round);
-        return run_step(worker, step, fresh, Clock::kEachCall);
-      });
-    }
-    if (!on_gpu || printed_.empty()) printed_ = worker.output();
-    record(step, result, launch);
-    if (!result.failure) continue;
-    if (step.is_probe()) return;
-
-    // A crash or an endless loop is not worth sitting through twice.
-    const bool may_be_stale = !result.unstarted && &step != &steps.front() &&
-                              !result.calls.empty() && !step.is_showpiece() && !on_gpu;
-    if (may_be_stale) {
-      Worker fresh(program_, launch);
-      if (!run_step(fresh, step, options_).failure) {
-        *wrong_ +=
-            "This case passes when it is run first, so something is left over from an earlier\n"
-            "call: a table, a counter or a result that is set up only once.\n" +
-            replay_command(nullptr);
-        return;
-      }
-    }
-    if (wrong_) *wrong_ += replay_command(&step);
-    return;
-  }
-}
-
-void Examination::record(const Step& step, const StepResult& result, const Launch& launch) {
-  for (const Finding& finding : result.findings) {
-    if (finding.kind == "unsupported") {
-      throw std::runtime_error(fmt::format("{}\n{}", kBeyondWarpsim, finding.text));
-    }
-    record_finding(finding, step, describe(step, result.n, result.shape_of_findings));
-  }
-  // Every smaller size was right, so this is a fault that waits for larger data, as a race does.
-  if (result.failure && step.is_probe() && !result.unstarted) {
-    const Finding overflow{.kind = "fault past 2^31 elements", .file = "", .text = *result.failure};
-    return record_finding(overflow, step, describe(step, result.n, result.shape));
-  }
-  if (result.failure) return record_failure(step, result, launch);
-
-  if (step.role == Step::Role::kTechnique && !launch.on_gpu) {
-    samples_.push_back({step.of->name, result.n, result.calls});
-  }
-  const bool stands_in =
-      step.role == Step::Role::kTechnique && !options_.backend.has_gpu() && options_.input.empty();
-  if (step.is_showpiece() || stands_in) figures_ += result.notes;
-  timings_.insert(timings_.end(), result.timings.begin(), result.timings.end());
-}
-
-void Examination::record_finding(const Finding& finding, const Step& step,
-                                 const std::string& where) {
-  const auto is_same = [&](const Finding& known) { return known.is_same_fault(finding); };
-  if (std::any_of(findings_.begin(), findings_.end(), is_same)) return;
-  if (findings_.empty()) findings_replay_ = replay_command(&step);
-  findings_.push_back(finding);
-  findings_.back().text = fmt::format("{}{}\n", indented(finding.text, 0), where);
-}
-
-void Examination::record_failure(const Step& step, const StepResult& result, const Launch& launch) {
-  if (result.unstarted) {
-    unstarted_ = result.failure;
-    return;
-  }
-  const std::string_view text = *result.failure;
-  const std::string_view summary = first_line(text);
-  wrong_ = fmt::format("{}{}\n{}\n{}", launch.on_gpu ? "on the GPU, " : "", summary,
-                       describe(step, result.n, result.shape),
-                       indented(text.substr(std::min(summary.size() + 1, text.size())), 0));
-  if (!launched_in_vain(result)) return;
-  *wrong_ +=
-      "A kernel was launched, but touched no memory. Is it empty, or does it return at once?\n"
-      "Marks come from compute_75 code, so a body under #if __CUDA_ARCH__ > 750 needs an #else.\n";
-}
-
-void Examination::check_budgets() {
-  if (options_.is_replay()) return;
-  missed_budgets_.clear();
-  for (const Budget& budget : exercise_.budgets) {
-    const std::optional<std::string> feedback = check_budget(budget, samples_);
-    if (!feedback) continue;
-    if (budget.required) {
-      wrong_ = "the output is right, but it earns nothing this way\n" + *feedback;
-      missed_budgets_.clear();
-      return;
-    }
-    missed_budgets_.push_back(*feedback);
-  }
-}
-
-std::string Examination::describe(const Step& step, size_t n, const std::string& shape) const {
-  const std::string size = shape.empty() ? fmt::format("n = {}", n) : shape;
-  if (step.role == Step::Role::kInput) {
-    return fmt::format("Seen with {}, {}.", options_.input.filename().string(), size);
-  }
-  return fmt::format("Smallest size that shows it: {}, in the case \"{}\".", size, step.of->name);
-}
-
-std::string Examination::replay_command(const Step* step) const {
-  std::string command =
-      fmt::format("Replay: make run EX={}{}", exercise_.number(), options_.whose());
-  if (step != nullptr && step->role == Step::Role::kInput) {
-    command += " INPUT=" + quoted_for_shell(options_.input);
-  } else if (step != nullptr) {
-    command += fmt::format(" CASE={} N={}", step->of->name, step->n);
-  }
-  return command + fmt::format(" SEED={}\n", options_.seed);
-}
-
-std::string Examination::notes() const {
-  std::string text;
-  if (!program_.warnings.empty()) text = "The compiler warns:\n" + indented(program_.warnings);
-  if (!printed_.empty())
-    text += "It printed:\n" + indented(first_lines(printed_, kShownOutputLines));
-  return text + figures_;
-}
-
-std::string Examination::summary() const {
-  if (wrong_) return std::string(first_line(*wrong_));
-  if (!findings_.empty()) return "right output, but not safe: " + headline(findings_.front());
-  return missed_budgets_.empty() ? "" : "right and safe, but the technique falls short";
-}
-
-std::string Examination::feedback() const {
-  std::string text = wrong_ ? "Not correct: " + indented(*wrong_).substr(2) : "";
-  if (!findings_.empty()) {
-    text += wrong_ ? "warpsim also found this, which may be the cause:\n" : "Not safe:\n";
-    text += list_findings(findings_);
-    if (!wrong_) text += indented(findings_replay_);
-  }
-  if (!text.empty() && !program_.own_links.empty()) {
-    text += "The fault may also lie in one of your earlier files, which it calls:\n";
-    for (const std::string& file : program_.own_links) text += indented(file);
-  }
-  if (!wrong_ && !missed_budgets_.empty()) {
-    text += "Technique:\n";
-    for (const std::string& missed : missed_budgets_) text += indented(missed);
-  }
-  return text;
 }
 
 Verdict Examination::verdict() const {
-  Verdict verdict;
-  verdict.notes = notes();
-  if (our_fault_) {
-    verdict.status = Status::kNeedsReview;
-    verdict.summary = first_line(*our_fault_);
-    verdict.feedback =
-        "Warpbook could not mark this, which may be no fault of yours:\n" + indented(*our_fault_);
-  } else if (unstarted_) {
-    verdict.status = Status::kNotStarted;
-    verdict.summary = first_line(*unstarted_);
-    if (verdict.summary != *unstarted_) verdict.feedback = indented(*unstarted_, 0);
-  } else {
-    verdict.parts = {!wrong_, !wrong_ && findings_.empty(), !wrong_ && missed_budgets_.empty()};
-    const bool is_flawless = verdict.parts.safe && verdict.parts.technique;
-    verdict.status = is_flawless ? Status::kPassed : Status::kFailed;
-    verdict.summary = summary();
-    verdict.feedback = feedback();
-    if (!wrong_) verdict.timings = timings_;
+  Verdict verdict = verdict_;
+  if (!program_.warnings.empty()) {
+    verdict.notes = "The compiler warns:\n" + indented(program_.warnings);
   }
+  if (!printed_.empty()) {
+    verdict.notes += "It printed:\n" + indented(first_lines(printed_, kShownOutputLines));
+  }
+  verdict.notes += figures_;
   return verdict;
 }
 

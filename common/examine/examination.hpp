@@ -1,6 +1,7 @@
 // Examines one exercise file and gives the verdict.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -20,23 +21,16 @@ class Examination {
 
   // Compiles the file, and marks it Correct, Safe and Technique.
   void run_on_warpsim();
-  // If there is a GPU and the answer is right so far: checks it there too, and times it.
+  // If there is a GPU and the answer is right so far: checks it there too, and times it. A GPU
+  // changes no mark. Where it fails an answer that warpsim found safe, a person must look.
   void run_on_gpu();
 
   Verdict verdict() const;
 
  private:
-  void run_side(bool on_gpu);
-  void record(const Step& step, const StepResult& result, const Launch& launch);
-  void record_finding(const Finding& finding, const Step& step, const std::string& where);
-  void record_failure(const Step& step, const StepResult& result, const Launch& launch);
-  void check_budgets();
+  void mark_other_versions();
+  void record_gpu_failure(const std::string& text);
   void guard(const std::function<void()>& work);
-  std::string replay_command(const Step* step) const;
-  std::string describe(const Step& step, size_t n, const std::string& shape) const;
-  std::string notes() const;
-  std::string summary() const;
-  std::string feedback() const;
 
   const Lab& lab_;
   const Exercise& exercise_;
@@ -44,14 +38,7 @@ class Examination {
   const Options& options_;
 
   Program program_;
-  std::optional<std::string> unstarted_;
-  std::optional<std::string> our_fault_;
-  std::optional<std::string> wrong_;
-  std::vector<Finding> findings_;
-  std::string findings_replay_;
-  std::vector<Sample> samples_;
-  std::vector<std::string> missed_budgets_;
-  std::vector<Timing> timings_;
+  Verdict verdict_;
   std::string figures_;
   std::string printed_;
 };

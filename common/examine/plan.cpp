@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace warpbook {
 namespace {
@@ -10,12 +11,17 @@ namespace {
 // Past this, a replay would keep a student waiting on warpsim for many minutes.
 constexpr size_t kLargestSimulated = size_t{1} << 24;
 
+// A GPU spends processor time on starting up and on waiting, and a timing repeats the call.
+constexpr double kGpuAllowance = 6;
+
 std::vector<const Case*> chosen_cases(const std::vector<Case>& cases, const std::string& name) {
   std::vector<const Case*> chosen;
   std::string names;
   for (const Case& candidate : cases) {
     if (name.empty() || candidate.name == name) chosen.push_back(&candidate);
-    names += " " + candidate.name;
+    if ((names + " ").find(" " + candidate.name + " ") == std::string::npos) {
+      names += " " + candidate.name;
+    }
   }
   if (chosen.empty())
     throw InputError(fmt::format("there is no case '{}'. There are:{}", name, names));
@@ -44,15 +50,24 @@ std::vector<Step> plan_steps(const std::vector<Case>& cases, const Options& opti
   const std::vector<const Case*> chosen = chosen_cases(cases, options.case_name);
   const bool is_main_side = on_gpu == options.backend.has_gpu();
   std::vector<Step> steps;
+  std::set<std::string> functions;
+  std::vector<Step> first_cases;
   for (const Case* of : chosen) {
+    const bool is_first = functions.insert(of->function).second;
+    if (is_first) first_cases.push_back({of, options.n.value_or(0), Step::Role::kCheck});
     for (const Step& step : usual_steps(*of, options)) {
-      if (!options.n || step.n == *options.n) steps.push_back(step);
+      if (options.n && step.n != *options.n) continue;
+      steps.push_back(step);
+      // That size has the most blocks, and so gives a hostile schedule the most room.
+      const bool is_repeated = is_first && step.role == Step::Role::kTechnique && !on_gpu;
+      if (is_repeated) steps.push_back({of, step.n, Step::Role::kCheck});
     }
   }
   if (options.n) {
-    if (steps.empty()) steps.push_back({chosen.front(), *options.n, Step::Role::kCheck});
+    if (steps.empty()) steps = first_cases;
     for (Step& step : steps) {
-      if (step.of->full_size != 0) step.role = on_gpu ? Step::Role::kFullSize : Step::Role::kCheck;
+      if (on_gpu && step.of->full_size != 0) step.role = Step::Role::kFullSize;
+      if (!on_gpu && step.role == Step::Role::kFullSize) step.role = Step::Role::kCheck;
     }
   }
 
@@ -68,11 +83,22 @@ std::vector<Step> plan_steps(const std::vector<Case>& cases, const Options& opti
                    [](const Step& a, const Step& b) { return a.n < b.n; });
 
   if (!options.input.empty() && is_main_side) {
-    const auto taker =
-        std::find_if(chosen.begin(), chosen.end(), [](const Case* of) { return of->takes_input; });
-    if (taker != chosen.end()) steps.push_back({*taker, 0, Step::Role::kInput});
+    std::set<std::string> takers;
+    for (const Case* of : chosen) {
+      const bool takes_it = of->takes_input && takers.insert(of->function).second;
+      if (takes_it) steps.push_back({of, 0, Step::Role::kInput});
+    }
   }
   return steps;
+}
+
+Launch launch_for(const Options& options, bool on_gpu) {
+  Launch launch{.on_gpu = on_gpu,
+                .seconds_per_call = options.seconds_per_call * (on_gpu ? kGpuAllowance : 1),
+                .sandbox = options.sandbox};
+  // The limits suit the usual cases, not a size or a file of the user's choosing.
+  if (!options.input.empty() || options.n) launch.seconds_per_call *= 10;
+  return launch;
 }
 
 StepResult run_step(Worker& worker, const Step& step, const Options& options, Clock clock) {

@@ -21,6 +21,7 @@ struct Step {
   bool is_probe() const { return n == kProbeSize && role != Role::kFullSize; }
   // Counts must not depend on how long a block waited, so technique keeps the usual schedule.
   bool is_hostile() const { return role == Role::kCheck && !is_probe(); }
+  Step in_usual_order() const { return {of, n, Role::kTechnique, memory_limit}; }
   // Whether its time and its figures are the ones to report.
   bool is_showpiece() const { return role == Role::kFullSize || role == Role::kInput; }
 };
@@ -28,6 +29,8 @@ struct Step {
 // The steps for one side, smallest first, so that the first failure is the smallest.
 // Throws InputError if the options name a case that the exercise lacks.
 std::vector<Step> plan_steps(const std::vector<Case>& cases, const Options& options, bool on_gpu);
+
+Launch launch_for(const Options& options, bool on_gpu);
 
 struct StepResult {
   std::optional<std::string> failure;

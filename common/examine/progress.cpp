@@ -7,15 +7,9 @@
 
 namespace warpbook {
 
-std::string text_if_readable(const fs::path& file) try {
-  return read_text(file, kLargestSource);
-} catch (const InputError&) {
-  return "";
-}
-
 Progress::Progress(const Lab& lab, const Exercise& exercise, const Options& options)
     : folder_(work_folder(lab, exercise, options)),
-      source_(text_if_readable(source_file(lab, exercise, options))),
+      source_(joined_text(own_files(source_file(lab, exercise, options)))),
       hint_count_(exercise.hints.size()) {}
 
 void Progress::record(const Verdict& verdict) const {

@@ -29,7 +29,4 @@ class Progress {
   size_t hint_count_;
 };
 
-// The text of an exercise's file, or nothing while an editor has it half saved or removed.
-std::string text_if_readable(const fs::path& file);
-
 }  // namespace warpbook

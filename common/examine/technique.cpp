@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "system/text.hpp"
@@ -96,16 +97,21 @@ std::optional<std::string> check_one(const Budget& budget, const Activity& activ
 
 }  // namespace
 
+bool applies_to(const Budget& budget, const std::vector<Sample>& samples) {
+  return std::any_of(samples.begin(), samples.end(),
+                     [&](const Sample& sample) { return !gather(budget, sample).totals.empty(); });
+}
+
 std::optional<std::string> check_budget(const Budget& budget, const std::vector<Sample>& samples) {
-  bool applied = false;
+  if (!applies_to(budget, samples)) {
+    throw std::logic_error("this budget applies to no call: " + budget.say);
+  }
   for (const Sample& sample : samples) {
     const Activity activity = gather(budget, sample);
     if (activity.totals.empty()) continue;
-    applied = true;
     expect_known_counters(budget, activity.totals);
     if (std::optional<std::string> feedback = check_one(budget, activity)) return feedback;
   }
-  if (!applied) throw std::logic_error("this budget applies to no call: " + budget.say);
   return std::nullopt;
 }
 

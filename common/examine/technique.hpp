@@ -16,6 +16,9 @@ struct Sample {
   std::vector<Call> calls;
 };
 
+// Whether any of the samples has a call that the budget counts.
+bool applies_to(const Budget& budget, const std::vector<Sample>& samples);
+
 // The feedback if any sample misses the budget, or nothing if all meet it.
 // Throws std::logic_error if the budget applies to no call, since it could then never fail.
 std::optional<std::string> check_budget(const Budget& budget, const std::vector<Sample>& samples);

@@ -3,6 +3,8 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "system/text.hpp"
+
 namespace warpbook {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::kNeedsReview, "needs-review"},
@@ -10,6 +12,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::kNeedsReview, "needs-review"},
                                       {Status::kPassed, "passed"},
                                       {Status::kFailed, "failed"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parts, correct, safe, technique)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Credit, correct, safe, technique)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PeerTiming, name, milliseconds)
 
 namespace {
@@ -26,6 +29,35 @@ constexpr std::array<std::pair<const char*, double Timing::*>, 8> kTimingFigures
 
 }  // namespace
 
+Credit Verdict::credit(const Shares& shares) const {
+  const Credit some = shares.partial_credit ? partial : Credit{};
+  return {parts.correct ? 1 : some.correct, parts.safe ? 1 : some.safe,
+          parts.technique ? 1 : some.technique};
+}
+
+double Verdict::share(const Shares& shares) const {
+  const Credit earned = credit(shares);
+  return (shares.correct * earned.correct + shares.safe * earned.safe +
+          shares.technique * earned.technique) /
+         100;
+}
+
+Verdict not_started(const std::string& why) {
+  Verdict verdict;
+  verdict.status = Status::kNotStarted;
+  verdict.summary = first_line(why);
+  if (verdict.summary != why) verdict.feedback = indented(why, 0);
+  return verdict;
+}
+
+Verdict needs_review(const std::string& summary, const std::string& details) {
+  Verdict verdict;
+  verdict.status = Status::kNeedsReview;
+  verdict.summary = summary;
+  verdict.feedback = details;
+  return verdict;
+}
+
 void to_json(nlohmann::json& json, const Timing& timing) {
   json = {{"label", timing.label}, {"peers", timing.peers}};
   for (const auto& [name, figure] : kTimingFigures) json[name] = timing.*figure;
@@ -40,9 +72,11 @@ void from_json(const nlohmann::json& json, Timing& timing) {
 }
 
 void to_json(nlohmann::json& json, const Verdict& verdict) {
-  json = {{"status", verdict.status},    {"parts", verdict.parts}, {"share", verdict.share()},
-          {"summary", verdict.summary},  {"notes", verdict.notes}, {"timings", verdict.timings},
-          {"feedback", verdict.feedback}};
+  json = {{"status", verdict.status},        {"parts", verdict.parts},
+          {"share", verdict.share()},        {"summary", verdict.summary},
+          {"notes", verdict.notes},          {"timings", verdict.timings},
+          {"feedback", verdict.feedback},    {"partial", verdict.partial},
+          {"is_lasting", verdict.is_lasting}};
 }
 
 void from_json(const nlohmann::json& json, Verdict& verdict) {
@@ -52,6 +86,8 @@ void from_json(const nlohmann::json& json, Verdict& verdict) {
   json.at("feedback").get_to(verdict.feedback);
   json.at("notes").get_to(verdict.notes);
   json.at("timings").get_to(verdict.timings);
+  verdict.partial = json.value("partial", Credit{});
+  verdict.is_lasting = json.value("is_lasting", false);
 }
 
 std::string to_json_text(const Verdict& verdict) {

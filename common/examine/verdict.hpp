@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "course/failure.hpp"
+#include "course/shares.hpp"
 #include "exercise/timing.hpp"
 
 namespace warpbook {
@@ -17,16 +18,21 @@ struct Measurement : Timing {
   std::string version = {};  // "plain" or "tuned", where the exercise has both solutions
 };
 
-// A summary that the grader acts on.
-inline constexpr const char* kBeyondWarpsim = "warpsim cannot run this";
-
 enum class Status { kNotStarted, kPassed, kFailed, kNeedsReview };
 
-// Safe and Technique are earned only by a correct answer: doing nothing is safe too.
+// Which parts were earned in full. Safe and Technique are earned only by a correct answer: doing
+// nothing is safe too.
 struct Parts {
   bool correct = false;
   bool safe = false;
   bool technique = false;
+};
+
+// How much of each part was earned, from 0 to 1.
+struct Credit {
+  double correct = 0;
+  double safe = 0;
+  double technique = 0;
 };
 
 struct Verdict {
@@ -36,12 +42,19 @@ struct Verdict {
   std::string feedback;  // each loss, its cause, and the command that replays it
   std::string notes;     // what costs nothing: warnings, figures, what the program printed
   std::vector<Timing> timings;
+  Credit partial = {};      // by function and by case, which counts where a part is not whole
+  bool is_lasting = false;  // of a review: marking the same file again would not end it
 
+  Credit credit(const Shares& shares) const;
   // The share of the exercise's points that was earned, from 0 to 1.
-  double share() const {
-    return (60 * parts.correct + 20 * parts.safe + 20 * parts.technique) / 100.0;
-  }
+  double share(const Shares& shares = {}) const;
 };
+
+// The first line of `why` is the summary.
+Verdict not_started(const std::string& why);
+
+// A verdict that gives no mark, and asks a person to look.
+Verdict needs_review(const std::string& summary, const std::string& details = "");
 
 void to_json(nlohmann::json& json, const Verdict& verdict);
 void from_json(const nlohmann::json& json, Verdict& verdict);

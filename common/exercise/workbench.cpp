@@ -6,8 +6,8 @@
 namespace warpbook {
 
 struct Workbench::Running {
-  Running(const Program& program, bool on_gpu)
-      : worker(program, {.on_gpu = on_gpu}), device(worker, /*strict=*/true) {}
+  explicit Running(const Program& program)
+      : worker(program, {.on_gpu = program.has_native_code}), device(worker, /*strict=*/true) {}
 
   Worker worker;
   Device device;
@@ -23,8 +23,7 @@ Device& Workbench::device(const std::string& exercise) {
   std::unique_ptr<Running>& running = running_[chosen.name];
   if (!running) {
     try {
-      running = std::make_unique<Running>(build_program(lab_, chosen, options_),
-                                          options_.backend.has_gpu());
+      running = std::make_unique<Running>(build_program(lab_, chosen, options_));
     } catch (const Unstarted& waiting) {
       throw Unstarted(chosen.name + ": " + waiting.what());
     } catch (const Failure& failure) {

@@ -68,7 +68,7 @@ int run_command(const Invocation& invocation) {
   std::vector<Row> rows;
   for (size_t i = 0; i < chosen.size(); ++i) {
     examinations[i].run_on_gpu();
-    rows.push_back({chosen[i], examinations[i].verdict(), options.is_replay()});
+    rows.push_back({chosen[i], examinations[i].verdict(), options.is_replay(), handout_shares()});
     if (!options.is_replay()) progress[i].record(rows.back().verdict);
   }
   fmt::print("{}", format_results(rows, invocation.exercise.empty() && !options.is_replay(),

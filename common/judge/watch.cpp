@@ -8,7 +8,6 @@
 #include <thread>
 
 #include "compile/program.hpp"
-#include "examine/progress.hpp"
 #include "judge/commands.hpp"
 
 namespace warpbook {
@@ -27,7 +26,7 @@ void check_once(Invocation invocation, const Exercise& exercise) {
 
 int watch_command(const Invocation& invocation) {
   const auto text_of = [&](const Exercise* exercise) {
-    return text_if_readable(source_file(invocation.lab, *exercise, invocation.options));
+    return joined_text(own_files(source_file(invocation.lab, *exercise, invocation.options)));
   };
   std::map<const Exercise*, std::string> seen;
   for (const Exercise* exercise : invocation.chosen()) seen[exercise] = text_of(exercise);

@@ -62,34 +62,52 @@ void become(const Command& command, int output, char** arguments, char** environ
   }
 }
 
+struct Usage {
+  double cpu_seconds = 0;
+  bool is_asleep = true;  // as opposed to running, ready to run, stopped or waiting for the disk
+};
+
 // A sandbox runs the real program as its child or grandchild, so those count too.
-double family_cpu_seconds(pid_t pid) {
+void add_family(pid_t pid, Usage& usage) {
   clockid_t clock{};
   timespec used{};
   if (clock_getcpuclockid(pid, &clock) == 0) clock_gettime(clock, &used);
-  double seconds = static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
-  std::ifstream children(fmt::format("/proc/{0}/task/{0}/children", pid));
-  for (pid_t child = 0; children >> child;) seconds += family_cpu_seconds(child);
-  return seconds;
+  usage.cpu_seconds += static_cast<double>(used.tv_sec) + 1e-9 * static_cast<double>(used.tv_nsec);
+  std::error_code ended;
+  for (fs::directory_iterator thread(fmt::format("/proc/{}/task", pid), ended);
+       !ended && thread != fs::directory_iterator(); thread.increment(ended)) {
+    std::string facts;
+    std::getline(std::ifstream(thread->path() / "stat"), facts, '\0');
+    const size_t state = facts.rfind(") ");
+    if (state != std::string::npos)
+      usage.is_asleep &= std::strchr("SZ", facts[state + 2]) != nullptr;
+    std::ifstream children(thread->path() / "children");
+    for (pid_t child = 0; children >> child;) add_family(child, usage);
+  }
 }
 
 // Walking /proc costs more than most waits last, so it starts late and reads seldom.
-class ProcessorMeter {
+class TimeMeter {
  public:
-  explicit ProcessorMeter(pid_t pid) : pid_(pid) {}
+  explicit TimeMeter(pid_t pid) : pid_(pid) {}
 
-  double seconds_used(double seconds_waited) {
+  bool is_past(const Limits& limits, double seconds_waited) {
     constexpr double kInterval = 0.25;
-    if (seconds_waited < read_at_ + kInterval) return 0;
-    const double total = family_cpu_seconds(pid_);
-    if (std::exchange(read_at_, seconds_waited) == 0) first_reading_ = total;
-    return total - first_reading_;
+    if (seconds_waited < read_at_ + kInterval) return false;
+    Usage usage;
+    add_family(pid_, usage);
+    if (std::exchange(read_at_, seconds_waited) == 0) first_reading_ = usage.cpu_seconds;
+    // Not the time since the last reading, for most of which we may have been held up ourselves.
+    if (usage.is_asleep) idle_seconds_ += kInterval;
+    return usage.cpu_seconds - first_reading_ > limits.cpu_seconds ||
+           idle_seconds_ > limits.idle_seconds;
   }
 
  private:
   pid_t pid_;
   double read_at_ = 0;
   double first_reading_ = 0;
+  double idle_seconds_ = 0;
 };
 
 }  // namespace
@@ -102,6 +120,8 @@ std::string Ending::describe() const {
       return fmt::format("was killed by signal {} ({})", code, strsignal(code));
     case Cause::kTimeLimit:
       return "was stopped at the time limit";
+    case Cause::kStalled:
+      return "was stopped after a long wait, perhaps because the machine is overloaded";
     case Cause::kOutputLimit:
       return "was stopped for printing too much";
   }
@@ -140,7 +160,7 @@ Process::~Process() {
 
 bool Process::wait_for_input(int descriptor, const Limits& limits) {
   const auto started = std::chrono::steady_clock::now();
-  ProcessorMeter meter(pid_);
+  TimeMeter meter(pid_);
   while (pid_ != 0) {
     std::array<pollfd, 2> watched{{{descriptor, POLLIN, 0}, {pipe_.number(), POLLIN, 0}}};
     poll(watched.data(), watched.size(), kPollMilliseconds);
@@ -152,9 +172,10 @@ bool Process::wait_for_input(int descriptor, const Limits& limits) {
       return true;
     } else if (has_exited()) {
       finish(std::nullopt);
-    } else if (waited.count() > limits.wall_seconds ||
-               meter.seconds_used(waited.count()) > limits.cpu_seconds) {
+    } else if (meter.is_past(limits, waited.count())) {
       finish(Ending::Cause::kTimeLimit);
+    } else if (waited.count() > limits.wall_seconds) {
+      finish(Ending::Cause::kStalled);
     }
   }
   return false;

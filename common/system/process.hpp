@@ -1,7 +1,7 @@
 // Child processes that may misbehave. Arguments never pass through a shell.
 //
-// The main limit is on processor time and not on the clock, so that a busy machine changes no
-// mark. The clock only catches a process that sleeps for ever.
+// A process is at fault for the time in which it computes or sleeps, and never for the time in
+// which it waits for a core or the disk. So a busy machine changes no mark.
 #pragma once
 
 #include <sys/types.h>
@@ -21,6 +21,7 @@ struct Limits {
   static constexpr double kNever = std::numeric_limits<double>::infinity();
   double cpu_seconds = kNever;  // of the process and its living descendants
   double wall_seconds = kNever;
+  double idle_seconds = kNever;  // in which all of them sleep
 };
 
 struct Command {
@@ -34,7 +35,8 @@ struct Command {
 };
 
 struct Ending {
-  enum class Cause { kExit, kSignal, kTimeLimit, kOutputLimit };
+  // kStalled is the limit on the clock, which says nothing of whose fault it is.
+  enum class Cause { kExit, kSignal, kTimeLimit, kStalled, kOutputLimit };
   Cause cause = Cause::kExit;
   int code = 0;        // the exit status or the signal
   std::string output;  // the beginning of standard output and error together

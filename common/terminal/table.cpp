@@ -71,7 +71,7 @@ std::string speed_table(const std::vector<Row>& rows) {
 
 std::string details(const std::vector<Row>& rows) {
   std::string text;
-  for (const auto& [exercise, verdict, is_replay] : rows) {
+  for (const auto& [exercise, verdict, is_replay, shares] : rows) {
     if (verdict.feedback.empty() && verdict.notes.empty()) continue;
     text += fmt::format("\n{}\n{}", exercise->name, indented(verdict.feedback + verdict.notes));
   }
@@ -99,7 +99,8 @@ std::string next_step(const std::vector<Row>& rows, bool is_whole_lab, const std
         row->exercise->name, row->exercise->number(), row->verdict.summary);
   }
   if (const auto row = first_with(Status::kNeedsReview); row != rows.end()) {
-    return fmt::format("show the message about {} to your instructor.", row->exercise->name);
+    return fmt::format("read the message about {}, and show it to your instructor if it stays.",
+                       row->exercise->name);
   }
   if (rows.front().is_replay) {
     return "that passes. A replay gives no marks: `make run` checks every case and budget.";
@@ -116,9 +117,11 @@ bool wants_colour() {
 
 std::string marks_table(const std::vector<Row>& rows, bool colour) {
   std::string text;
-  for (const auto& [exercise, verdict, is_replay] : rows) {
+  for (const auto& [exercise, verdict, is_replay, shares] : rows) {
     const std::string earned =
-        is_replay ? "-" : fmt::format("{:.3g}", verdict.share() * exercise->points);
+        is_replay || verdict.status == Status::kNeedsReview
+            ? "-"
+            : fmt::format("{:.3g}", verdict.share(shares) * exercise->points);
     const bool has_news =
         verdict.status == Status::kFailed || verdict.status == Status::kNeedsReview;
     text += fmt::format("  {:<14}{} {:>4}/{:<3g} {}\n", exercise->name,

@@ -13,6 +13,7 @@ struct Row {
   const Exercise* exercise;
   Verdict verdict;
   bool is_replay = false;  // only some cases ran, and no budget was checked
+  Shares shares = {};
 };
 
 // True on a terminal, unless NO_COLOR is set.

@@ -15,6 +15,7 @@ namespace {
 
 // Shows the verdicts that `make run` gave, and so answers at once.
 void show_progress() {
+  const Shares shares = handout_shares();
   std::string next;
   for (const Lab& lab : find_labs(top_folder())) {
     std::vector<Row> rows;
@@ -27,11 +28,11 @@ void show_progress() {
       points += exercise.points;
       if (next.empty() && (!progress.has_passed() || progress.has_changed())) next = lab.name;
       if (!verdict) continue;
-      rows.push_back({&exercise, *verdict});
-      earned += verdict->share() * exercise.points;
+      rows.push_back({&exercise, *verdict, false, shares});
+      earned += verdict->share(shares) * exercise.points;
       if (progress.has_changed()) changed += " " + exercise.name;
     }
-    fmt::print("{}: {}, {:g} of {:g} points\n{}", lab.name, lab.title, earned, points,
+    fmt::print("{}: {}, {:.4g} of {:g} points\n{}", lab.name, lab.title, earned, points,
                marks_table(rows, wants_colour()));
     if (const size_t unrun = lab.exercises.size() - rows.size(); unrun > 0) {
       fmt::print("  {} of {} exercises not run yet\n", unrun, lab.exercises.size());
@@ -99,15 +100,20 @@ void print_lab_facts() {
 }  // namespace warpbook
 
 int main(int argc, char** argv) try {
-  const std::string_view command = argc == 2 ? argv[1] : "";
+  const std::string_view command = argc >= 2 ? argv[1] : "";
   if (command == "progress") {
     warpbook::show_progress();
   } else if (command == "compile-commands") {
     warpbook::write_compile_commands();
   } else if (command == "lab-facts") {
     warpbook::print_lab_facts();
+  } else if (command == "marks" && argc == 3) {
+    // All of a course's settings that students may see.
+    const auto settings = warpbook::TomlTable::read(argv[2]);
+    fmt::print("{}", warpbook::to_toml(warpbook::read_shares(settings.table("marks"))));
   } else {
-    throw warpbook::InputError("the command must be progress, compile-commands or lab-facts");
+    throw warpbook::InputError(
+        "the command must be progress, compile-commands, lab-facts or marks FILE");
   }
 } catch (const std::exception& error) {
   fmt::print(stderr, "Error: {}\n", error.what());

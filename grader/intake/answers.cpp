@@ -52,13 +52,24 @@ Answer Submission::answer(const std::string& exercise) const {
 AnswerFinder::AnswerFinder(const fs::path& root, const std::vector<Lab>& labs,
                            std::vector<std::string> chosen, const TextStore& store)
     : labs_(labs), chosen_(std::move(chosen)), store_(store) {
+  for (const fs::path& header : headers_in(root / "common/device"))
+    given_.insert(header.filename());
   for (const Lab& lab : labs) {
+    std::string skeletons;
     for (const Exercise& exercise : lab.exercises) {
-      skeleton_ids_[full_name(lab, exercise)] =
-          store.add(saved_text(read_text(skeleton_file(root, lab, exercise))));
+      const std::string skeleton = saved_text(read_text(skeleton_file(root, lab, exercise)));
+      skeleton_ids_[full_name(lab, exercise)] = store.add(skeleton);
+      skeletons += skeleton;
     }
+    const bool is_flat = judge_folder(root, lab.name).filename() != "judge";
     for (const fs::path& header : exercise_headers(root, lab.name)) {
-      headers_.emplace(lab.name, header.filename());
+      const std::string name = header.filename();
+      // Any other is left from the instructor's own try at the lab.
+      if (is_flat || header.parent_path().filename() == "given" ||
+          skeletons.find('"' + name + '"') != std::string::npos) {
+        headers_.emplace(lab.name, name);
+        given_.insert(name);
+      }
     }
   }
 }
@@ -66,9 +77,11 @@ AnswerFinder::AnswerFinder(const fs::path& root, const std::vector<Lab>& labs,
 Submission AnswerFinder::find(const HandIn& hand_in) const {
   Submission submission{hand_in.student, {}, {}, {}};
   std::map<std::string, std::vector<File>> candidates;
+  std::vector<HandedFile> all;
   const auto sort_file = [&](const Node& node, const fs::path& path) {
-    if (node.kind == Node::Kind::kOther) return;
     const std::optional<std::string> stem = source_stem(node.name);
+    if (stem || node.kind == Node::Kind::kHeader) all.push_back({&node, path});
+    if (node.kind == Node::Kind::kOther || node.kind == Node::Kind::kHeader) return;
     if (!stem) {
       submission.unreadable += (submission.unreadable.empty() ? "" : " ");
       submission.unreadable += problem_sentence(node, path);
@@ -83,7 +96,7 @@ Submission AnswerFinder::find(const HandIn& hand_in) const {
   };
   for (const Node& entry : hand_in.entries) for_each_file(entry, "", sort_file);
   for (const auto& [exercise, files] : candidates) {
-    submission.answers[exercise] = choose(exercise, files);
+    submission.answers[exercise] = choose(exercise, files, all);
   }
   return submission;
 }
@@ -113,8 +126,9 @@ bool AnswerFinder::includes_header_of(const Node& source, const Lab& lab) const 
   });
 }
 
-Answer AnswerFinder::choose(const std::string& exercise,
-                            const std::vector<File>& candidates) const {
+Answer AnswerFinder::choose(const std::string& exercise, const std::vector<File>& candidates,
+                            const std::vector<HandedFile>& all) const {
+  Answer written{Answer::Kind::kWritten};
   std::map<std::string, std::string> path_by_text;  // Copies of one text are one candidate.
   for (const File& file : candidates) {
     if (file.node->kind == Node::Kind::kUnreadable) {
@@ -128,10 +142,15 @@ Answer AnswerFinder::choose(const std::string& exercise,
       answer.lab_is_unknown = true;
       return answer;
     }
-    path_by_text.emplace(file.node->source_id, file.path);
+    const Bundle whole = bundle({file.node, file.path}, all, given_, store_);
+    if (!whole.doubt.empty()) return in_doubt(whole.doubt);
+    written.source_id = store_.add(whole.source);
+    written.headers_id = store_headers(whole.headers, store_);
+    written.missing_headers = whole.missing;
+    path_by_text.emplace(written.source_id + written.headers_id, file.path);
   }
   if (path_by_text.empty()) return {Answer::Kind::kUntouched};
-  if (path_by_text.size() == 1) return {Answer::Kind::kWritten, path_by_text.begin()->first};
+  if (path_by_text.size() == 1) return written;
 
   std::vector<std::string> paths;
   paths.reserve(path_by_text.size());

@@ -1,5 +1,6 @@
 // The last step of intake: which of a student's files answers which exercise. Nothing else of a
-// submission is ever used. Where that is in doubt, the answer says so and no file is chosen.
+// submission is ever used, but for the student's own headers. Where that is in doubt, the answer
+// says so and no file is chosen.
 #pragma once
 
 #include <map>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "course/lab.hpp"
+#include "own_headers.hpp"
 #include "storage/text_store.hpp"
 #include "students.hpp"
 
@@ -24,6 +26,8 @@ struct Answer {
   std::string source_id = {};   // Of a kWritten.
   std::string doubt = {};       // Of a kInDoubt: a sentence that names the cause.
   bool lab_is_unknown = false;  // Of a kInDoubt whose file may as well be another lab's.
+  std::string headers_id = {};  // Of a kWritten that includes its own.
+  std::vector<std::string> missing_headers = {};  // See Bundle::missing.
 };
 
 struct Submission {
@@ -52,13 +56,15 @@ class AnswerFinder {
 
   std::vector<const Lab*> labs_of(const File& file, const std::string& exercise) const;
   bool includes_header_of(const Node& source, const Lab& lab) const;
-  Answer choose(const std::string& exercise, const std::vector<File>& candidates) const;
+  Answer choose(const std::string& exercise, const std::vector<File>& candidates,
+                const std::vector<HandedFile>& all) const;
 
   const std::vector<Lab>& labs_;
   std::vector<std::string> chosen_;
   const TextStore& store_;
   std::map<std::string, std::string> skeleton_ids_;
   std::multimap<std::string, std::string> headers_;  // By lab.
+  std::set<std::string> given_;                      // Those, and the ones in common/device/.
 };
 
 }  // namespace warpbook::grader

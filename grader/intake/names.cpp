@@ -34,6 +34,16 @@ std::optional<std::string> source_stem(const std::string& name) {
   return part[1];
 }
 
+bool is_header(const std::string& name) {
+  static const std::regex header(R"(.+\.(cuh|h|hh|hpp|hxx|inc|inl)(\.txt)?)", std::regex::icase);
+  return std::regex_match(name, header);
+}
+
+std::string as_written(const std::string& name) {
+  static const std::regex added(R"((?:-\d+| ?\(\d+\))*(\.[a-z]+)(?:\.txt)?$)");
+  return std::regex_replace(lower_case(name), added, "$1");
+}
+
 std::string without_archive_suffix(const std::string& name) {
   const std::string lower = lower_case(name);
   for (const std::string_view suffix :

@@ -33,6 +33,12 @@ std::optional<PlatformName> parse_platform_name(const std::string& name);
 // Nothing for a name that is not a CUDA source file's.
 std::optional<std::string> source_stem(const std::string& name);
 
+bool is_header(const std::string& name);
+
+// A file's name in lower case, and without what a platform or a browser adds: "My-1.cuh" is
+// "my.cuh".
+std::string as_written(const std::string& name);
+
 // "alice.tar.gz" gives "alice". A name that is not an archive's stays as it is.
 std::string without_archive_suffix(const std::string& name);
 bool is_archive(const std::string& name);

@@ -98,7 +98,7 @@ Roll split_class(Node top, const std::vector<Lab>& labs) {
         by_student.try_emplace({student.name, student.id}, HandIn{student, {}}).first->second;
     hand_in.student.late |= student.late;
     entry.name = owner->own_name;
-    if (!entry.problem.empty()) entry.kind = Kind::kUnreadable;
+    if (!entry.problem.empty() && entry.kind != Kind::kHeader) entry.kind = Kind::kUnreadable;
     hand_in.entries.push_back(std::move(entry));
   }
   for (auto& [key, hand_in] : by_student) roll.hand_ins.push_back(std::move(hand_in));

@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "archive.hpp"
-#include "compile/program.hpp"
+#include "compile/own_files.hpp"
 #include "names.hpp"
 #include "storage/output_folder.hpp"
 #include "system/text.hpp"
@@ -22,10 +22,18 @@ constexpr uint64_t kDownloadFactor = 64;
 constexpr size_t kMaxPathBytes = 1024;
 
 Node unreadable(const std::string& name, const std::string& problem) {
-  return {.name = name, .kind = Kind::kUnreadable, .problem = problem};
+  // A header's problem matters only if an answer includes it.
+  return {.name = name,
+          .kind = is_header(name) ? Kind::kHeader : Kind::kUnreadable,
+          .problem = problem};
+}
+
+bool is_text(const std::string& name) {
+  return source_stem(name) || is_header(name);
 }
 
 Node link_node(const std::string& name) {
+  if (is_header(name)) return unreadable(name, "is a link, and links are not followed");
   return {.name = name,
           .kind = source_stem(name) || is_archive(name) ? Kind::kUnreadable : Kind::kOther,
           .problem = "is a link, and links are not followed"};
@@ -92,7 +100,7 @@ void tidy(Node& node) {
     return [name](const Node& child) { return child.kind == Kind::kFolder && child.name == name; };
   };
   if (std::any_of(node.children.begin(), node.children.end(), is_named("labs"))) {
-    for (const char* ours : {"build", "common", "grader", "solutions"}) {
+    for (const char* ours : {"build", "common", "grader", "solutions", "third-party"}) {
       std::erase_if(node.children, is_named(ours));
     }
   }
@@ -113,13 +121,13 @@ class TreeReader {
   Node read_path(const fs::path& path, const std::string& name, bool is_top) {
     const fs::file_status status = fs::symlink_status(path);
     if (fs::is_symlink(status)) return link_node(name);
-    const bool is_wanted = fs::is_regular_file(status) && (source_stem(name) || is_archive(name));
+    const bool is_wanted = fs::is_regular_file(status) && (is_text(name) || is_archive(name));
     if (!is_wanted && !fs::is_directory(status)) return {name, Kind::kOther};
     if (access(path.c_str(), is_wanted ? R_OK : R_OK | X_OK) != 0) {
       return unreadable(name, "cannot be read: permission denied");
     }
     if (fs::is_directory(status)) return read_folder(path, name);
-    if (source_stem(name)) {
+    if (is_text(name)) {
       return fs::file_size(path) > kLargestSource ? oversized_source(name)
                                                   : source_node(name, read_text(path));
     }
@@ -133,7 +141,7 @@ class TreeReader {
     if (text.find('\0') != std::string_view::npos) {
       return unreadable(name, "holds zero bytes, as a file saved as UTF-16 does: save it as UTF-8");
     }
-    return {name, Kind::kSource, store_.add(saved_text(text))};
+    return {name, is_header(name) ? Kind::kHeader : Kind::kSource, store_.add(saved_text(text))};
   }
 
   Node read_folder(const fs::path& path, const std::string& name) {
@@ -178,7 +186,7 @@ class TreeReader {
   Node read_member(ArchiveReader& reader, const ArchiveReader::Member& member,
                    const std::string& name, Allowance& allowance, int depth) {
     if (member.type == fs::file_type::symlink) return link_node(name);
-    const bool is_source = source_stem(name).has_value();
+    const bool is_source = is_text(name);
     if (member.type != fs::file_type::regular || !(is_source || is_archive(name))) {
       return {name, Kind::kOther};
     }

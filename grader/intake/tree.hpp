@@ -1,6 +1,7 @@
 // The first step of intake: whatever was handed in becomes one tree, in which an archive is just
-// another folder. Only CUDA sources are read. Links are never followed, since one may point at the
-// solutions. What cannot be read becomes a node that says why, so it costs its owner alone.
+// another folder. Only CUDA sources and headers are read. Links are never followed, since one may
+// point at the solutions. What cannot be read becomes a node that says why, so it costs its owner
+// alone.
 #pragma once
 
 #include <cstdint>
@@ -13,11 +14,11 @@
 namespace warpbook::grader {
 
 struct Node {
-  enum class Kind { kFolder, kArchive, kSource, kUnreadable, kOther };
+  enum class Kind { kFolder, kArchive, kSource, kHeader, kUnreadable, kOther };
 
   std::string name;
   Kind kind = Kind::kFolder;
-  std::string source_id = {};       // Of a kSource, in the TextStore.
+  std::string source_id = {};       // In the TextStore. A kHeader with a problem has none.
   std::string problem = {};         // Of a kUnreadable. It reads on from the name: "is a link".
   std::vector<Node> children = {};  // Sorted by name.
 

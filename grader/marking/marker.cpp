@@ -55,12 +55,11 @@ std::vector<std::string> labs_of(const std::vector<Job>& jobs) {
   return {labs.begin(), labs.end()};
 }
 
-Verdict needs_review(const std::string& summary, const std::string& details) {
-  Verdict verdict;
-  verdict.status = Status::kNeedsReview;
-  verdict.summary = summary;
-  verdict.feedback = details;
-  return verdict;
+std::string store_headers(const Headers& headers, const TextStore& store) {
+  if (headers.empty()) return "";
+  // Not JSON text, which could not hold a comment in Latin-1.
+  const std::vector<uint8_t> bytes = nlohmann::json::to_cbor(headers);
+  return store.add(std::string(bytes.begin(), bytes.end()));
 }
 
 Marker::Marker(const fs::path& root, const std::vector<std::string>& labs, const TextStore& sources,
@@ -92,8 +91,7 @@ std::optional<Result> Marker::recall(const Job& job) const {
 
 bool Marker::is_settled(const Job& job) const {
   const std::optional<Result> result = recall(job);
-  return result && (result->verdict.status != Status::kNeedsReview ||
-                    result->verdict.summary == kBeyondWarpsim);
+  return result && (result->verdict.status != Status::kNeedsReview || result->verdict.is_lasting);
 }
 
 void Marker::require_compiler(const std::string& lab_name) const {
@@ -142,9 +140,10 @@ std::vector<std::string> Marker::source_arguments(const Job& job, const std::str
   std::vector<std::string> words;
   if (!can_reuse) words = {"--linked-work", cache_ / "linked"};
 
-  const bool is_plain = is_readable && read_text(plain) == text;
+  const bool is_plain = is_readable && job.headers_id.empty() && read_text(plain) == text;
   // A tuned one cannot be copied, since it includes the files beside it.
-  const bool is_tuned = is_readable && !is_plain && read_text(job.solution(root_)) == text;
+  const bool is_tuned =
+      is_readable && job.headers_id.empty() && !is_plain && read_text(job.solution(root_)) == text;
   if (is_tuned || (is_plain && can_reuse)) {
     words.insert(words.end(), {is_tuned ? "--tuned" : "--solution", "1"});
     if (!can_reuse) words.insert(words.end(), {"--work", work});
@@ -154,6 +153,10 @@ std::vector<std::string> Marker::source_arguments(const Job& job, const std::str
   const fs::path source = work / (job.exercise + ".cu");
   fs::create_directories(work);
   write_file(source, text);
+  if (!job.headers_id.empty()) {
+    const Headers headers = nlohmann::json::from_cbor(sources_.read(job.headers_id));
+    for (const auto& [name, header] : headers) write_file(work / name, header);
+  }
   words.insert(words.end(), {"--source", source, "--work", work});
   if (const auto prefix = conditions_.sandbox.prefix(work, job.pass); !prefix.empty()) {
     words.emplace_back("--");
@@ -168,6 +171,7 @@ Ending Marker::run_judge(const char* verb, const Job& job, const std::string& te
                    fmt::format("--seed={}", job.seed),
                    fmt::format("--backend={}", backend_name(job.pass)),
                    fmt::format("--time-limit={}", conditions_.sandbox.quota().seconds)}};
+  if (conditions_.stops_at_first_loss) command.arguments.emplace_back("--first-loss");
   const std::vector<std::string> source = source_arguments(job, text, work);
   command.arguments.insert(command.arguments.end(), source.begin(), source.end());
   // The other cores have jobs of their own.
@@ -177,7 +181,7 @@ Ending Marker::run_judge(const char* verb, const Job& job, const std::string& te
 
 fs::path Marker::record_of(const Job& job) const {
   return cache_ / fmt::format("{}-{}-{}-{}-{}.json", fingerprints_.at(job.lab), job.exercise,
-                              job.source_id, job.seed,
+                              job.source_id + job.headers_id, job.seed,
                               job.pass == Pass::kGpu ? digest(conditions_.gpu) : "sim");
 }
 

@@ -17,12 +17,19 @@
 
 namespace warpbook::grader {
 
+// The headers of a student's own, by name. They lie beside the exercise's file.
+using Headers = std::map<std::string, std::string>;
+
+// Stores them as one text, and returns its id, or nothing if there are none.
+std::string store_headers(const Headers& headers, const TextStore& store);
+
 struct Job {
   std::string lab;
   std::string exercise;
   std::string source_id;
   uint32_t seed = 0;
   Pass pass = Pass::kWarpsim;
+  std::string headers_id = {};
 
   // The reference that speed is measured against.
   fs::path solution(const fs::path& root) const {
@@ -39,13 +46,11 @@ struct Result {
 // The labs that the jobs belong to, each once.
 std::vector<std::string> labs_of(const std::vector<Job>& jobs);
 
-// A verdict that gives no mark, and asks a person to look.
-Verdict needs_review(const std::string& summary, const std::string& details = "");
-
 // What a verdict depends on, besides the job and the workbook.
 struct Conditions {
   Sandbox sandbox;
   std::string gpu = {};  // Its description, so that times from two GPUs are never compared.
+  bool stops_at_first_loss = false;
 };
 
 class Marker {

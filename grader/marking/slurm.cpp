@@ -11,7 +11,7 @@
 
 namespace warpbook::grader {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, lab, exercise, source_id, seed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, lab, exercise, source_id, seed, headers_id)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Quota, seconds, memory_mib, processes, disk_mib)
 
 namespace {

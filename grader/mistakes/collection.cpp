@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "system/toml_table.hpp"
 
 namespace warpbook::grader {
@@ -51,7 +53,7 @@ std::vector<KnownAnswer> read_known_answers(const fs::path& root, const std::str
   const fs::path solution = root / "solutions" / lab / (exercise + ".cu");
   if (!fs::exists(folder / (exercise + ".toml"))) return {};
   const TomlTable top = TomlTable::read(folder / (exercise + ".toml"));
-  top.allow_only({"mistake", "sound"});
+  top.allow_only({"mistake", "sound", "equivalent"});
 
   std::vector<KnownAnswer> answers;
   for (const TomlTable& mistake : top.tables("mistake")) {
@@ -66,6 +68,25 @@ std::vector<KnownAnswer> read_known_answers(const fs::path& root, const std::str
                        edited_source(sound, folder, solution), "", ""});
   }
   return answers;
+}
+
+std::vector<Mutant> read_equivalents(const fs::path& root, const std::string& lab,
+                                     const std::string& exercise,
+                                     const std::vector<Mutant>& mutants) {
+  const fs::path file = mistakes_folder(root, lab) / (exercise + ".toml");
+  if (!fs::exists(file)) return {};
+  std::vector<Mutant> listed;
+  for (const TomlTable& entry : TomlTable::read(file).tables("equivalent")) {
+    entry.allow_only({"was", "becomes", "occurrence", "reason"});
+    entry.required_text("reason");
+    const auto found = std::find_if(mutants.begin(), mutants.end(), [&](const Mutant& mutant) {
+      return mutant.was == entry.text("was") && mutant.becomes == entry.text("becomes") &&
+             mutant.occurrence == entry.integer("occurrence", 1, 1000).value_or(1);
+    });
+    if (found == mutants.end()) entry.reject("was", "the solution has no such mutant");
+    listed.push_back(*found);
+  }
+  return listed;
 }
 
 }  // namespace warpbook::grader

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "mutants/mutation.hpp"
 #include "system/files.hpp"
 
 namespace warpbook::grader {
@@ -26,5 +27,11 @@ fs::path mistakes_folder(const fs::path& root, const std::string& lab);
 // Throws, naming the line, for a malformed entry or an edit that does not match exactly once.
 std::vector<KnownAnswer> read_known_answers(const fs::path& root, const std::string& lab,
                                             const std::string& exercise);
+
+// Those of `mutants` that the same file lists as equivalent. Throws for an entry that gives no
+// reason, or that matches none.
+std::vector<Mutant> read_equivalents(const fs::path& root, const std::string& lab,
+                                     const std::string& exercise,
+                                     const std::vector<Mutant>& mutants);
 
 }  // namespace warpbook::grader

@@ -2,30 +2,16 @@
 // and every sound answer must get full marks. LAB and EX in the environment choose a subset.
 // Builds and verdicts are kept under build/mistakes, so only what changed is marked again.
 #include <algorithm>
+#include <iostream>
 
 #include "collection.hpp"
-#include "course/lab.hpp"
-#include "marking/marker.hpp"
-#include "marking/progress_bar.hpp"
-#include "system/parallel.hpp"
+#include "course/backend.hpp"
+#include "own_marking.hpp"
+#include "system/process.hpp"
 #include "testing/catch.hpp"
 
 namespace warpbook::grader {
 namespace {
-
-constexpr uint32_t kSeed = 1;
-
-std::vector<Lab> chosen_labs() {
-  std::vector<Lab> labs = find_labs(top_folder());
-  std::erase_if(labs, [](const Lab& lab) {
-    return lab.name.find(environment_variable("LAB")) == std::string::npos;
-  });
-  for (Lab& lab : labs) {
-    if (!environment_variable("EX").empty())
-      lab.exercises = {lab.exercise(environment_variable("EX"))};
-  }
-  return labs;
-}
 
 // What `make test` has time for: the traps, the sound answers, and the first of the other mistakes.
 void keep_the_essential(std::vector<KnownAnswer>& answers) {
@@ -49,28 +35,22 @@ std::string lost_part(const Verdict& verdict, const KnownAnswer& answer) {
   return verdict.parts.technique ? "" : "technique";
 }
 
-std::vector<Verdict> mark_all(const std::vector<KnownAnswer>& answers, const std::string& lab) {
-  const fs::path folder = top_folder() / "build/mistakes";
-  const TextStore sources(folder / "sources");
-  const Sandbox sandbox(top_folder(), "none", {});
-  const Marker marker(top_folder(), {lab}, sources, {sandbox}, folder / "verdicts");
-
-  std::vector<Job> jobs;
-  jobs.reserve(answers.size());
-  for (const KnownAnswer& answer : answers) {
-    jobs.push_back({lab, answer.exercise, sources.add(answer.source), kSeed});
+std::vector<KnownAnswer> chosen_answers(const Lab& lab) {
+  std::vector<KnownAnswer> answers;
+  for (const Exercise& exercise : lab.exercises) {
+    auto known = read_known_answers(top_folder(), lab.name, exercise.name);
+    if (environment_variable("EVERY_MISTAKE").empty()) keep_the_essential(known);
+    answers.insert(answers.end(), known.begin(), known.end());
   }
-  std::vector<Verdict> verdicts(jobs.size());
-  ProgressBar progress("Known answers to " + lab, jobs.size());
-  const std::string threads = environment_variable("JOBS");
-  const auto mark = [&](size_t i) {
-    const fs::path work = folder / lab / jobs[i].exercise / jobs[i].source_id;
-    if (!marker.is_settled(jobs[i])) marker.record(jobs[i], {marker.examine(jobs[i], work)});
-    verdicts[i] = marker.recall(jobs[i]).value().verdict;
-    progress.advance();
-  };
-  for_each_in_parallel(jobs.size(), mark, threads.empty() ? core_count() : std::stoi(threads));
-  return verdicts;
+  return answers;
+}
+
+std::vector<Verdict> mark_all(const std::vector<KnownAnswer>& answers, const Lab& lab,
+                              const OwnMarking& how = {"mistakes"}) {
+  std::vector<OwnAnswer> files;
+  files.reserve(answers.size());
+  for (const KnownAnswer& answer : answers) files.push_back({answer.exercise, answer.source});
+  return mark_own(files, lab.name, how);
 }
 
 void check_verdict(const KnownAnswer& answer, const Verdict& verdict) {
@@ -87,17 +67,42 @@ void check_verdict(const KnownAnswer& answer, const Verdict& verdict) {
 TEST_CASE("Known mistakes lose their part, and sound answers lose nothing") {
   size_t count = 0;
   for (const Lab& lab : chosen_labs()) {
-    std::vector<KnownAnswer> answers;
-    for (const Exercise& exercise : lab.exercises) {
-      auto known = read_known_answers(top_folder(), lab.name, exercise.name);
-      if (environment_variable("EVERY_MISTAKE").empty()) keep_the_essential(known);
-      answers.insert(answers.end(), known.begin(), known.end());
-    }
-    const std::vector<Verdict> verdicts = mark_all(answers, lab.name);
+    const std::vector<KnownAnswer> answers = chosen_answers(lab);
+    const std::vector<Verdict> verdicts = mark_all(answers, lab);
     for (size_t i = 0; i < answers.size(); ++i) check_verdict(answers[i], verdicts[i]);
     count += answers.size();
   }
   CHECK(count > 0);
+}
+
+TEST_CASE("Known answers get the same mark with and without a GPU", "[gpu]") {
+  const Backend backend = choose_backend(environment_variable("BACKEND"));
+  if (!backend.has_gpu()) return testing::skip("it needs a GPU and BACKEND=gpu");
+  for (const Lab& lab : chosen_labs()) {
+    const std::vector<KnownAnswer> answers = chosen_answers(lab);
+    const std::vector<Verdict> without = mark_all(answers, lab);
+    const std::vector<Verdict> with =
+        mark_all(answers, lab, {.kind = "mistakes-on-gpu", .gpu = backend.description});
+    size_t timed = 0;
+    for (size_t i = 0; i < answers.size(); ++i) {
+      INFO(lab.name << "/" << answers[i].exercise << ": " << answers[i].name << "\n"
+                    << with[i].feedback);
+      CHECK(with[i].status == without[i].status);
+      CHECK(with[i].share() == without[i].share());
+      timed += !with[i].timings.empty();
+    }
+    std::cout << lab.name << ": " << answers.size() << " compared, " << timed << " timed\n";
+  }
+}
+
+TEST_CASE("Every mutant that is listed as equivalent exists, and has a reason") {
+  for (const Lab& lab : chosen_labs()) {
+    for (const Exercise& exercise : lab.exercises) {
+      const std::string solution =
+          read_text(top_folder() / "solutions" / lab.name / exercise.file());
+      CHECK_NOTHROW(read_equivalents(top_folder(), lab.name, exercise.name, mutants_of(solution)));
+    }
+  }
 }
 
 TEST_CASE("Every file of known answers is named after an exercise") {

@@ -28,17 +28,17 @@ std::string speed_text(const ExerciseGrade& exercise) {
                      exercise.speed->reference_milliseconds);
 }
 
-std::string parts_line(const ExerciseGrade& exercise) {
-  const Parts& parts = exercise.verdict.parts;
-  if (!parts.correct) return "Correct: no. Safe and Technique count once the output is correct.";
-  return fmt::format("Correct: yes. Safe: {}. Technique: {}. Speed: {}.", parts.safe ? "yes" : "no",
-                     parts.technique ? "yes" : "no", speed_text(exercise));
+std::string earned_text(double credit) {
+  return credit == 1 ? "yes" : credit == 0 ? "no" : fmt::format("{:.0f}%", 100 * credit);
 }
 
-// `make run` would have found a header of the student's own, so this failure comes as a surprise.
-bool lacks_a_header(const Verdict& verdict) {
-  return verdict.summary == kDoesNotCompile &&
-         verdict.feedback.find("No such file") != std::string::npos;
+std::string parts_line(const ExerciseGrade& exercise) {
+  const Credit& credit = exercise.credit;
+  if (credit.correct == 0)
+    return "Correct: no. Safe and Technique count once the output is correct.";
+  return fmt::format("Correct: {}. Safe: {}. Technique: {}. Speed: {}.",
+                     earned_text(credit.correct), earned_text(credit.safe),
+                     earned_text(credit.technique), speed_text(exercise));
 }
 
 std::string exercise_text(const ExerciseGrade& exercise) {
@@ -52,9 +52,6 @@ std::string exercise_text(const ExerciseGrade& exercise) {
   if (verdict.feedback.find(verdict.summary) == std::string::npos)
     add_paragraph(text, verdict.summary);
   add_paragraph(text, verdict.feedback);
-  if (lacks_a_header(verdict)) {
-    add_paragraph(text, "Only exercise files are marked. Move your own headers' code into them.");
-  }
   add_paragraph(text, verdict.notes);
   return text;
 }
@@ -78,6 +75,9 @@ Json test_json(const ExerciseGrade& exercise) {
   test["output_format"] = "text";
   const Json judged = nlohmann::json(verdict);
   test["extra_data"] = {{"status", judged.at("status")}, {"parts", judged.at("parts")}};
+  const Credit& credit = exercise.credit;
+  test["extra_data"]["credit"] = {
+      {"correct", credit.correct}, {"safe", credit.safe}, {"technique", credit.technique}};
   return test;
 }
 

@@ -1,0 +1,233 @@
+#include "examine/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <set>
+#include <utility>
+
+#include "examine/step_text.hpp"
+#include "system/text.hpp"
+
+namespace warpbook {
+namespace {
+
+// Runs the steps of one function, smallest first. A failure ends only its own case.
+class FunctionRun {
+ public:
+  FunctionRun(const Program& program, const Exercise& exercise, const Options& options,
+              FunctionResult& function, Simulated& whole)
+      : exercise_(exercise),
+        options_(options),
+        function_(function),
+        whole_(whole),
+        worker_(program, launch_for(options, /*on_gpu=*/false)) {}
+
+  // `main_step` must pass for the other cases to count.
+  void run(const std::vector<Step>& steps, const Step* main_step) {
+    main_step_ = main_step;
+    for (const Step& step : steps) {
+      // Work on the host would run out of memory in a probe, which would hide its real fault.
+      if (step.is_probe()) check_budgets();
+      if (is_over()) break;
+      const bool has_run = &step == main_step_ && has_run_main_step_;
+      if (!has_run && !failed_cases_.contains(step.of)) take(step);
+    }
+    check_budgets();
+    keep_printed();
+  }
+
+ private:
+  bool is_over() const {
+    return function_.unstarted || function_.earns_nothing ||
+           (options_.stops_at_first_loss && !function_.is_flawless());
+  }
+
+  void take(const Step& step) {
+    const StepResult result = run_step(worker_, step, options_);
+    const bool is_first = std::exchange(is_fresh_, false);
+    has_run_main_step_ |= &step == main_step_;
+    record_findings(step, result);
+    if (!result.failure) return record_success(step, result);
+    if (result.unstarted) {
+      function_.unstarted = result.failure;
+    } else if (step.is_probe()) {
+      // Every smaller size was right, so this is a fault that waits for larger data, as a race
+      // does.
+      record_finding({.kind = "fault past 2^31 elements", .file = "", .text = *result.failure},
+                     step, describe(step, result.n, result.shape, options_));
+      restart();
+    } else {
+      record_failure(step, result, is_first);
+    }
+  }
+
+  void record_success(const Step& step, const StepResult& result) {
+    const bool is_technique = step.role == Step::Role::kTechnique;
+    if (is_technique) function_.samples.push_back({step.of->name, result.n, result.calls});
+    const bool stands_in = is_technique && !options_.backend.has_gpu() && options_.input.empty();
+    if (step.is_showpiece() || stands_in) whole_.figures += result.notes;
+  }
+
+  void record_findings(const Step& step, const StepResult& result) {
+    for (const Finding& finding : result.findings) {
+      if (finding.kind == "unsupported") {
+        throw LastingDoubt("warpsim cannot run this\n" + finding.text);
+      }
+      record_finding(finding, step, describe(step, result.n, result.shape_of_findings, options_));
+    }
+  }
+
+  void record_finding(const Finding& finding, const Step& step, const std::string& where) {
+    std::vector<Finding>& findings = function_.findings;
+    const auto is_same = [&](const Finding& known) { return known.is_same_fault(finding); };
+    if (std::any_of(findings.begin(), findings.end(), is_same)) return;
+    if (findings.empty()) function_.findings_replay = replay_command(exercise_, &step, options_);
+    findings.push_back(finding);
+    findings.back().text = fmt::format("{}{}\n", indented(finding.text, 0), where);
+  }
+
+  void record_failure(const Step& step, const StepResult& result, bool was_first_step) {
+    restart();
+    const bool is_first_failure = failed_cases_.empty();
+    if (failed_cases_.insert(step.of).second) {
+      function_.wrong.push_back({step.of->name, describe_failure(step, result, options_)});
+    }
+    if (is_first_failure) function_.wrong[0].text += look_for_cause(step, result, was_first_step);
+    decide_on_other_cases(step);
+  }
+
+  // What running the step again shows, and then the command that replays it.
+  std::string look_for_cause(const Step& step, const StepResult& result, bool was_first_step) {
+    const std::string replay = replay_command(exercise_, &step, options_);
+    // A crash or an endless loop is not worth sitting through again.
+    if (result.calls.empty() || step.is_showpiece() || options_.stops_at_first_loss) return replay;
+    if (!was_first_step && passes_alone(step)) {
+      function_.earns_nothing = "";
+      return "This case passes when it is run first, so something is left over from an earlier\n"
+             "call: a table, a counter or a result that is set up only once.\n" +
+             replay_command(exercise_, nullptr, options_);
+    }
+    if (!step.is_hostile() || !passes_alone(step.in_usual_order())) return replay;
+    return "It passes when the blocks run one after the other, and the warps in ascending order.\n"
+           "It fails when they overlap or run in another order, as they may on a GPU.\n" +
+           replay;
+  }
+
+  void decide_on_other_cases(const Step& failed) {
+    if (function_.earns_nothing) return;
+    if (main_step_ == nullptr || options_.stops_at_first_loss) {
+      function_.earns_nothing = "";
+    } else if (&failed == main_step_) {
+      function_.earns_nothing =
+          fmt::format("For partial credit it must first pass the case \"{}\" at n = {}.\n",
+                      failed.of->name, failed.n);
+    } else if (!has_run_main_step_) {
+      // Most wrong answers fail this too, and are then spared the other cases.
+      take(*main_step_);
+    }
+  }
+
+  bool passes_alone(const Step& step) {
+    const bool passes = !run_step(worker_, step, options_).failure;
+    worker_.restart();
+    return passes;
+  }
+
+  // A failure may have ended the process, or left it with spoilt memory.
+  void restart() {
+    keep_printed();
+    worker_.restart();
+    is_fresh_ = true;
+  }
+
+  void keep_printed() {
+    if (function_.wrong.empty() && whole_.printed.empty()) whole_.printed = worker_.output();
+  }
+
+  void check_budgets() {
+    if (options_.is_replay() || is_over()) return;
+    function_.missed_budgets.clear();
+    for (const Budget& budget : exercise_.budgets) {
+      if (!applies_to(budget, function_.samples)) continue;
+      const std::optional<std::string> feedback = check_budget(budget, function_.samples);
+      if (!feedback) continue;
+      if (!budget.required) {
+        function_.missed_budgets.push_back(*feedback);
+      } else if (function_.wrong.empty()) {
+        function_.wrong.push_back(
+            {"", "the output is right, but it earns nothing this way\n" + indented(*feedback, 0)});
+        function_.earns_nothing = "";
+        return;
+      } else {
+        function_.earns_nothing =
+            "The other cases earn nothing this way. " + indented(*feedback, 0);
+        return;
+      }
+    }
+  }
+
+  const Exercise& exercise_;
+  const Options& options_;
+  FunctionResult& function_;
+  Simulated& whole_;
+  Worker worker_;
+  bool is_fresh_ = true;
+  const Step* main_step_ = nullptr;
+  bool has_run_main_step_ = false;
+  std::set<const Case*> failed_cases_;
+};
+
+// The first case at its technique size, or else at its largest.
+const Step* main_step_of(const std::vector<Step>& steps, const std::vector<Case>& cases) {
+  const Step* chosen = nullptr;
+  for (const Step& step : steps) {
+    const auto first = std::find_if(cases.begin(), cases.end(), [&](const Case& each) {
+      return each.function == step.of->function;
+    });
+    if (step.of != &*first || step.is_probe()) continue;
+    if (step.role == Step::Role::kTechnique) return &step;
+    chosen = &step;
+  }
+  return chosen;
+}
+
+// A budget that no function's calls come under could never fail, and check_budget says so.
+void expect_budgets_to_apply(const Exercise& exercise, const Simulated& whole) {
+  std::vector<Sample> samples;
+  for (const FunctionResult& function : whole.functions) {
+    if (!function.is_flawless()) return;
+    samples.insert(samples.end(), function.samples.begin(), function.samples.end());
+  }
+  for (const Budget& budget : exercise.budgets) check_budget(budget, samples);
+}
+
+}  // namespace
+
+Simulated simulate(const Program& program, const Exercise& exercise, const std::vector<Case>& cases,
+                   const Options& options) {
+  const std::vector<Step> plan = plan_steps(cases, options, /*on_gpu=*/false);
+  Simulated whole{functions_of(cases), "", ""};
+  for (FunctionResult& function : whole.functions) {
+    std::vector<Step> steps = plan;
+    std::erase_if(steps, [&](const Step& step) { return step.of->function != function.name; });
+    if (steps.empty()) continue;
+    FunctionRun(program, exercise, options, function, whole)
+        .run(steps, options.is_replay() ? nullptr : main_step_of(steps, cases));
+    if (options.stops_at_first_loss && !function.is_flawless()) break;
+  }
+  if (options.is_replay()) {
+    // A function that the replay leaves out has not passed.
+    const auto ran = [&](const FunctionResult& function) {
+      return std::any_of(plan.begin(), plan.end(),
+                         [&](const Step& step) { return step.of->function == function.name; });
+    };
+    if (!plan.empty()) std::erase_if(whole.functions, std::not_fn(ran));
+  } else {
+    expect_budgets_to_apply(exercise, whole);
+  }
+  return whole;
+}
+
+}  // namespace warpbook

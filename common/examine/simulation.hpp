@@ -1,0 +1,22 @@
+// Runs one build of an answer through its cases on warpsim, from which every mark comes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "examine/function_result.hpp"
+#include "examine/plan.hpp"
+
+namespace warpbook {
+
+struct Simulated {
+  std::vector<FunctionResult> functions;
+  std::string printed;
+  std::string figures;  // what the cases noted, such as a compression ratio
+};
+
+// Throws LastingDoubt if the code reaches something that warpsim lacks.
+Simulated simulate(const Program& program, const Exercise& exercise, const std::vector<Case>& cases,
+                   const Options& options);
+
+}  // namespace warpbook

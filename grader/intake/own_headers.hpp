@@ -1,0 +1,32 @@
+// Finds the headers of a student's own that an answer includes. Platforms flatten folders and
+// rename files, and Windows ignores letter case, so a header is looked for by its name and not by
+// its path.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "marking/marker.hpp"
+#include "tree.hpp"
+
+namespace warpbook::grader {
+
+// A source or a header in a submission.
+struct HandedFile {
+  const Node* node;
+  fs::path path;
+};
+
+struct Bundle {
+  std::string source;  // With each #include of an own header naming it as `headers` does.
+  Headers headers = {};
+  std::vector<std::string> missing = {};  // Included with quotes, and neither given nor handed in.
+  std::string doubt = {};                 // A sentence, if a header cannot be told or read.
+};
+
+// `given` has the bare names of the lab's headers, of which a student's copy is never used.
+Bundle bundle(const HandedFile& source, const std::vector<HandedFile>& files,
+              const std::set<std::string>& given, const TextStore& store);
+
+}  // namespace warpbook::grader
