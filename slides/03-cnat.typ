@@ -347,7 +347,7 @@
 #traps(
   ([`!code % 128` as a test for zero], [It means `(!code) % 128`, and misses −0]),
   ([`frexpf` to find the exponent], [Infinity becomes 0.5]),
-  ([n / 4 random words], [Up to three values are rounded by junk]),
+  ([n / 4 random words], [Up to three values get no random byte]),
   ([8 random bits], [A small bias that no averaging removes]),
   ([`threadIdx.x` as the subsequence], [All blocks err together]),
   ([`seed + i` as the seed], [Calls with nearby seeds share numbers]),

@@ -11,7 +11,7 @@
 //   - A power of two never rounds up.
 //
 // All pointers are device pointers, aligned only as their type demands unless stated. Work is
-// queued on `stream`. Any n from 0 up must work. Outputs hold junk on entry.
+// queued on `stream`. Any n from 0 up must work. Outputs hold arbitrary values on entry.
 #pragma once
 
 #include <cuda_runtime_api.h>

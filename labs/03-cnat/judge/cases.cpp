@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <bit>
 #include <limits>
 
 #include "baseline.hpp"
@@ -20,7 +21,8 @@ using Floats = std::vector<float>;
 
 constexpr size_t kFullSize = size_t{1} << 28;
 constexpr size_t kSpecialSize = 4099;
-const UsualSizes usual(70003, kFullSize);
+constexpr size_t kBitsSize = 259;  // For the cases that make a call for each bit of something.
+const UsualSizes usual(300007, kFullSize);
 
 // The fewest for which "always up" is implausible, with a little to spare.
 constexpr int kManySeeds = 44;
@@ -100,28 +102,51 @@ void refuse(const Fault& fault, const std::string& advice = "", const std::strin
   if (fault) throw Failure(summary + *fault + "\n" + advice);
 }
 
-// A few values in a tail would vanish in a count over the array, so count each over many seeds.
-void check_tail(Run& run) {
-  // Junk that is used as a random byte may look random, but it cannot give the same code twice.
+float from_one_to_two(uint32_t mantissa) {
+  return std::bit_cast<float>(std::bit_cast<uint32_t>(1.0F) | mantissa);
+}
+
+// What the messages about a random encoder say, where the two exercises differ.
+struct Rules {
+  const char* on_sharing;
+  const char* on_earlier_calls = "";
+  const char* on_old_contents = "";
+};
+
+void check_repeatable(Run& run, const Rules& rules) {
   run.expect_repeatable(
-      "So the same seed gave different codes. Start from the seed on every call: a generator that "
-      "is kept needs its seed and its offset set again.",
-      "So that value got no random byte. Are they made before the kernel runs? Is the number of "
-      "words rounded up, for the tail?");
+      fmt::format("So the same seed gave different codes. They must not depend on earlier calls, "
+                  "or on the order in which threads run. {}",
+                  rules.on_earlier_calls),
+      rules.on_old_contents);
+}
+
+// A few values in a tail would vanish in a count over the array, so count each over many seeds.
+void check_tail(Run& run, const Rules& rules) {
+  // An uninitialized byte may look random, but it cannot give the same code twice.
+  check_repeatable(run, rules);
   std::vector<int> ups(run.size(n));
   for (int k = 0; k < kManySeeds; ++k) {
     run.call_again({seed.filled(run.before(seed)[0] + 1)});
     for (size_t i = 0; i < ups.size(); ++i) ups[i] += run.actual(codes)[i] == kHeads;
   }
-  for (size_t i = 0; i < ups.size(); ++i) {
-    if (plausible(ups[i], kManySeeds, 0.5)) continue;
-    throw Failure(
-        fmt::format("the rounding of x[{}] does not depend on the seed\nIt is {}, and rounded up "
-                    "under {} of {} "
-                    "seeds, where about half is right. {}",
-                    i, kCoin, ups[i], kManySeeds,
-                    i == 0 ? "Is the seed ignored?" : "Does the tail get random numbers?"));
+  const auto is_fixed = [](int count) { return !plausible(count, kManySeeds, 0.5); };
+  const size_t first = std::ranges::find_if(ups, is_fixed) - ups.begin();
+  if (first == ups.size()) return;
+  const size_t fixed = std::ranges::count_if(ups, is_fixed);
+  std::string extent = fmt::format("{} of the {} values are like that.", fixed, ups.size());
+  if (fixed == ups.size()) {
+    extent = "All of those seeds gave the same codes.";
+  } else if (first + fixed == ups.size()) {
+    extent = fmt::format(
+        "Only the last {} of the {} values are like that: the tail needs random "
+        "numbers too.",
+        fixed, ups.size());
   }
+  throw Failure(fmt::format(
+      "the rounding of x[{}] does not depend on the seed\nIt is {}, and rounded up under {} of {} "
+      "seeds, where about half is right.\n{}",
+      first, kCoin, ups[first], kManySeeds, extent));
 }
 
 void check_seeds(Run& run) {
@@ -130,45 +155,101 @@ void check_seeds(Run& run) {
     run.call_again({seed.filled(start + distance)});
     return find_correlation(first, run.actual(codes));
   };
-  refuse(correlation(1),
-         "Pass the seed as it is. Adding an index to it, or using it as an offset, gives the next "
-         "seed the same numbers.",
-         "seeds that differ by 1 give related codes\n");
-  refuse(correlation(uint64_t{1} << 32), "All 64 bits of the seed count.",
-         "seeds that differ by 2^32 give related codes\n");
+  refuse(correlation(1), "", "seeds that differ by 1 give related codes\n");
+  refuse(correlation(uint64_t{1} << 32), "", "seeds that differ by 2^32 give related codes\n");
 }
 
-// The value is so close to 1 that about 32 of n should round up, and its mantissa is all ones. With
-// too few random bits none does: n = 2^13 shows up 8 bits, 2^21 shows up 16, and 2^28 even 22.
+void check_seed_bits(Run& run) {
+  const Bytes first = run.actual(codes);
+  const uint64_t start = run.before(seed)[0];
+  const auto expect_other_codes = [&](uint64_t other, const std::string& difference) {
+    run.call_again({seed.filled(other)});
+    // A few codes may be equal by luck, if the user chose the size.
+    if (other == start || run.actual(codes) != first || plausible(0, first.size(), 0.5)) return;
+    throw Failure(fmt::format(
+        "seeds that differ {} give the same codes\nThey are {:#x} and {:#x}. All 64 bits of the "
+        "seed count.",
+        difference, start, other));
+  };
+  for (int bit = 0; bit < 64; ++bit) {
+    expect_other_codes(start ^ uint64_t{1} << bit, fmt::format("in bit {}", bit));
+  }
+  // Adding the halves, or combining them with XOR, leaves only 32 bits too.
+  expect_other_codes(std::rotl(start, 32), "in the order of their two halves");
+}
+
+// A comparison that is off by one changes the chance by 1/256, which shows best at its two ends.
+void check_byte_ends(Run& run) {
+  constexpr uint32_t kStep = 1 << (kMantissaBits - 8);
+  for (const uint32_t top : {0, 1, 255}) {
+    const float value = from_one_to_two(top * kStep + kStep - 1);
+    run.call_again({x.filled(value)});
+    refuse(find_bias(run.before(x), run.actual(codes), 8),
+           fmt::format("Every x was {}, with t = {}. Of the 256 random bytes, {} must round it up.",
+                       value, top, top));
+  }
+}
+
+// No count at a size that warpsim can run would show that the lowest random bit is missing. So keep
+// the seed, and find by bisection the largest mantissa that each place still rounds down.
+void check_random_bits(Run& run) {
+  std::vector<uint32_t> thresholds(run.size(n));
+  for (uint32_t bit = 1 << (kMantissaBits - 1); bit != 0; bit /= 2) {
+    Floats values;
+    for (const uint32_t known : thresholds) values.push_back(from_one_to_two(known | bit));
+    run.call_again({x.holding(values)});
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (run.actual(codes)[i] != kHeads) thresholds[i] |= bit;
+    }
+  }
+  const int ignored = count_ignored_bits(thresholds);
+  if (ignored == 0) return;
+  throw Failure(
+      fmt::format("there are too few random bits: {} in place of {}\nEach of {} places turns from "
+                  "rounding down "
+                  "to rounding up at some mantissa. In all of those, the lowest {} the same.",
+                  kMantissaBits - ignored, kMantissaBits, thresholds.size(),
+                  ignored == 1 ? "bit is" : fmt::format("{} bits are", ignored)));
+}
+
+// The value is so close to 1 that about 32 of n should round up, and its mantissa is all ones. So a
+// very small bias shows, in either direction.
 Floats just_above_one(Trial&, size_t count) {
-  const uint32_t mantissa = std::clamp<size_t>(kFullSize / (count + 1), 1, kMantissaMask);
-  return Floats(count, std::bit_cast<float>(std::bit_cast<uint32_t>(1.0F) | mantissa));
+  return Floats(count,
+                from_one_to_two(std::clamp<size_t>(kFullSize / (count + 1), 1, kMantissaMask)));
 }
 
 void check_fine(Run& run) {
   refuse(find_bias(run.before(x), run.actual(codes), kMantissaBits),
-         "Every x was just above 1. Are there too few random bits? Use all 23 of the mantissa.");
+         "Every x was just above 1, so only the low bits of its mantissa were set.");
 }
 
-auto random_encoder(const decltype(codes)& output, int random_bits, const char* if_shared) {
-  const auto independent = [=](Run& run) { refuse(find_dependence(run.actual(codes)), if_shared); };
+auto random_encoder(const decltype(codes)& output, int random_bits, const Rules& rules) {
+  const auto independent = [=](Run& run) {
+    refuse(find_dependence(run.actual(codes)), rules.on_sharing);
+  };
   return arguments(output, x, n, seed, kStream)
       .baseline([](auto made, auto values, uint64_t from) { baseline::encode(made, values, from); })
       .check([=](Run& run) {
         const Floats& values = run.before(x);
         expect_neighbours(run.actual(codes), values);
-        // The cases that give every x one value can say more about a bias in it.
-        if (std::ranges::adjacent_find(values, std::not_equal_to()) == values.end()) return;
+        // Our own values from 1 to 2 are counted by their cases, which can say more about them.
+        // Those of check_random_bits depend on the random numbers, so no count holds for them.
+        const auto is_ours = [](float value) { return value >= 1 && value < 2; };
+        if (run.trial().input.empty() && std::ranges::all_of(values, is_ours)) return;
         refuse(find_bias(values, run.actual(codes), random_bits));
       })
       .label("encode")
       .also({"special", {kSpecialSize}, {x.from(special_values)}})
-      .also({"tail", {39}, {coins}, check_tail})
+      .also({"tail", {39}, {coins}, [=](Run& run) { check_tail(run, rules); }})
+      // Several blocks of any valid size, since each call runs them in another order.
+      .also({"repeatable", {70003}, {coins}, [=](Run& run) { check_repeatable(run, rules); }})
       // The larger size is past one round of a grid-stride loop on warpsim.
       .also({"independent", {200, 140001}, {coins}, independent})
       // Misaligned arrays often take a path of their own, which must be as random as the main one.
       .also({"misaligned", {1057}, {coins.offset(1), codes.offset(8)}, independent})
-      .also({"seeds", {kSpecialSize}, {coins}, check_seeds});
+      .also({"seeds", {kSpecialSize}, {coins}, check_seeds})
+      .also({"seed-bits", {kBitsSize}, {coins}, check_seed_bits});
 }
 
 EXERCISE("1_decode", cnat_decode).like(decoder);
@@ -180,13 +261,20 @@ EXERCISE("2_encode", cnat_encode)
     .also({"special", {kSpecialSize}, {x.from(special_values)}, check_turning_points});
 
 EXERCISE("3_curand", cnat_encode_curand)
-    .like(random_encoder(codes.with_room((n + 3) / 4 * 4).aligned(4), 8,
-                         "Each value needs a random byte of its own."));
+    .like(random_encoder(
+        codes.with_room((n + 3) / 4 * 4).aligned(4), 8,
+        {.on_sharing = "Each value needs a random byte of its own.",
+         .on_earlier_calls =
+             "If you keep a generator, remember that a new seed does not reset its offset.",
+         .on_old_contents = "So that byte was read before cuRAND had written it. It must write "
+                            "n / 4 words, rounded up, before the kernel runs."}))
+    .also({"ends", {1 << 15}, {coins}, check_byte_ends});
 
 EXERCISE("4_fast", cnat_encode_fast)
-    .like(random_encoder(
-        codes, kMantissaBits,
-        "Give each thread its own subsequence in curand_init, and each value its own random word."))
+    .like(random_encoder(codes, kMantissaBits,
+                         {.on_sharing = "Each thread needs a subsequence of its own, and each "
+                                        "value a random word of its own."}))
+    .also({"random-bits", {kBitsSize}, {coins}, check_random_bits})
     .also({"fine", {1 << 13, 1 << 21}, {x.from(just_above_one)}, check_fine, kFullSize});
 EXERCISE("4_fast", cnat_decode_fast).like(decoder);
 

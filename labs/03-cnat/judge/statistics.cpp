@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <set>
 
 #include "baseline.hpp"
 #include "cnat.hpp"
@@ -31,13 +33,16 @@ struct Tally {
     return *this;
   }
 
+  double chance() const { return std::ldexp(expected_ups, -kMantissaBits) / trials; }
+  bool fits_reversed_comparison() const {
+    return trials == 0 || plausible(ups, trials, 1 - chance());
+  }
+
   Fault judge(const std::string& which) const {
-    const double expected = std::ldexp(expected_ups, -kMantissaBits);
-    if (trials == 0 || plausible(ups, trials, expected / trials)) return std::nullopt;
+    if (trials == 0 || plausible(ups, trials, chance())) return std::nullopt;
     return fmt::format(
-        "the rounding is biased\nOf {} {}, {} rounded up, where about {:.0f} should.\n"
-        "Check the comparison, and that each thread of the grid has random numbers of its own.",
-        trials, which, ups, expected);
+        "the rounding is biased\nOf {} {}, {} rounded up, where about {:.0f} should.", trials,
+        which, ups, chance() * trials);
   }
 };
 
@@ -72,6 +77,22 @@ Tallies tally_roundings(std::span<const float> x, std::span<const uint8_t> codes
   return tallies;
 }
 
+Fault judge_classes(const Tallies& tallies) {
+  Tally all = tallies.by_sign[0];
+  all += tallies.by_sign[1];
+  if (Fault fault = all.judge("values")) return fault;
+  if (Fault fault = tallies.by_sign[0].judge("positive values")) return fault;
+  if (Fault fault = tallies.by_sign[1].judge("negative values")) return fault;
+  for (size_t k = 0; k < 16; ++k) {
+    const std::string position = fmt::format("values with i % 16 = {}", k);
+    const std::string size =
+        fmt::format("values from {} to {} times a power of two", 1 + k / 16.0, 1 + (k + 1) / 16.0);
+    if (Fault fault = tallies.by_position[k].judge(position)) return fault;
+    if (Fault fault = tallies.by_mantissa[k].judge(size)) return fault;
+  }
+  return std::nullopt;
+}
+
 // The share of places at which a[i] equals b[i + shift], if that is too far from a half. When a
 // and b are one sequence the pairs overlap, but they form no cycle, so they are still independent.
 std::optional<double> odd_agreement(std::span<const uint8_t> a, std::span<const uint8_t> b,
@@ -102,19 +123,23 @@ bool plausible(uint64_t hits, uint64_t trials, double chance) {
 
 Fault find_bias(std::span<const float> x, std::span<const uint8_t> codes, int random_bits) {
   const Tallies tallies = tally_roundings(x, codes, random_bits);
-  Tally all = tallies.by_sign[0];
-  all += tallies.by_sign[1];
-  if (Fault fault = all.judge("values")) return fault;
-  if (Fault fault = tallies.by_sign[0].judge("positive values")) return fault;
-  if (Fault fault = tallies.by_sign[1].judge("negative values")) return fault;
-  for (size_t k = 0; k < 16; ++k) {
-    const std::string position = fmt::format("values with i % 16 = {}", k);
-    const std::string size =
-        fmt::format("values from {} to {} times a power of two", 1 + k / 16.0, 1 + (k + 1) / 16.0);
-    if (Fault fault = tallies.by_position[k].judge(position)) return fault;
-    if (Fault fault = tallies.by_mantissa[k].judge(size)) return fault;
+  Fault fault = judge_classes(tallies);
+  const auto& sizes = tallies.by_mantissa;
+  // One value alone cannot show how the chance changes with the mantissa.
+  if (fault && sizes.front().trials > 0 && sizes.back().trials > 0 &&
+      std::ranges::all_of(sizes, &Tally::fits_reversed_comparison)) {
+    *fault += "\nValues round up as often as they should round down: the comparison is reversed.";
   }
-  return std::nullopt;
+  return fault;
+}
+
+int count_ignored_bits(std::span<const uint32_t> thresholds) {
+  // Places that share a random number count once. A few may agree in a bit by luck.
+  const std::set<uint32_t> distinct(thresholds.begin(), thresholds.end());
+  if (distinct.empty() || plausible(0, distinct.size() - 1, 0.5)) return 0;
+  uint32_t varying = 0;
+  for (const uint32_t threshold : distinct) varying |= threshold ^ thresholds.front();
+  return std::countr_zero(varying);
 }
 
 Fault find_dependence(std::span<const uint8_t> coins) {
@@ -143,7 +168,11 @@ Fault find_correlation(std::span<const uint8_t> first, std::span<const uint8_t> 
   }
   for (size_t shift = 1; shift <= kLargestShift; ++shift) {
     if (odd_agreement(first, second, shift) || odd_agreement(second, first, shift)) {
-      return fmt::format("One's roundings follow the other's, shifted by {} places.", shift);
+      return fmt::format(
+          "One's roundings follow the other's, shifted by {} places. So a step in the seed does "
+          "the same as a step in the index. Pass the seed as it is: with nothing added, and not as "
+          "an offset.",
+          shift);
     }
   }
   return std::nullopt;

@@ -29,6 +29,11 @@ bool plausible(uint64_t hits, uint64_t trials, double chance);
 /// and by mantissa, so that opposite errors cannot cancel.
 Fault find_bias(std::span<const float> x, std::span<const uint8_t> codes, int random_bits);
 
+/// Given, for many places, the mantissa at which the rounding turns from down to up, counts the
+/// low bits that are the same in all, if that cannot be luck. Each is a fair coin if the random
+/// numbers have 23 bits.
+int count_ignored_bits(std::span<const uint32_t> thresholds);
+
 /// The value whose rounding is a fair coin. Its code is kHeads when it rounds up.
 inline constexpr float kCoin = 1.5F;
 inline constexpr uint8_t kHeads = 111;

@@ -1,4 +1,4 @@
-// A sound answer: one launch fills a table of all 256 values, and a second looks the codes up.
+// A valid answer: one launch fills a table of all 256 values, and a second looks the codes up.
 
 #include "cnat.hpp"
 

@@ -1,4 +1,4 @@
-// A sound answer: pairs of values, and one Philox sequence for each thread of a grid-stride loop.
+// A valid answer: pairs of values, and one Philox sequence for each thread of a grid-stride loop.
 
 #include <curand_kernel.h>
 

@@ -85,7 +85,7 @@ TEST_CASE("one statistical test refuses a right count less than once in 10^12") 
   CHECK_FALSE(plausible(1, 1000, 0));
 }
 
-TEST_CASE("the statistics pass sound roundings") {
+TEST_CASE("the statistics pass correct roundings") {
   const uint64_t seed = GENERATE(1, 2, 3);
   const std::vector<float> x = Random(seed).normal(50000);
   CHECK_FALSE(find_bias(x, encoded(x, seed), kMantissaBits));
@@ -104,6 +104,15 @@ TEST_CASE("the statistics find errors that cancel in the total") {
   std::vector<uint8_t> nearest(x.size());
   for (size_t i = 0; i < x.size(); ++i) nearest[i] = code_of(x[i], x[i] >= 1.5F);
   CHECK_THAT(find_bias(x, nearest, kMantissaBits).value_or(""), mentions("from 1 to 1.0625 times"));
+}
+
+TEST_CASE("the statistics name a reversed comparison, and blame it for no other bias") {
+  const std::vector<float> x = Random(1).uniform(50000, 1, 2);
+  std::vector<uint8_t> codes = encoded(x, 1);
+  for (uint8_t& code : codes) code = code == kHeads ? kHeads - 1 : kHeads;
+  CHECK_THAT(find_bias(x, codes, kMantissaBits).value_or(""), mentions("reversed"));
+  CHECK_THAT(find_bias(x, coins(x.size(), 1), kMantissaBits).value_or(""),
+             mentions("biased") && !mentions("reversed"));
 }
 
 TEST_CASE("the statistics find shared random numbers, near and far") {
