@@ -451,7 +451,7 @@
   ([No multiple of 992 words], [The last block reads past the end]),
   ([Scratch assumed to be zero], [It works once]),
   ([A scan step with one barrier], [A sum is overwritten before it is read]),
-  ([Returning before a ballot], [The lanes that stay get junk]),
+  ([Returning before a ballot], [The lanes that stay get arbitrary values]),
   ([An output as large as the input], [Noise takes 32/31 of it]),
 )
 

@@ -1,6 +1,7 @@
 // Lab 4's contracts. In all of them:
 //
-// - Pointers are device pointers, work is queued on `stream`, and outputs hold junk on entry.
+// - Pointers are device pointers, work is queued on `stream`, and outputs hold arbitrary
+//   values on entry.
 // - Every array starts on a 16-byte boundary, so you may load a uint4 at a time.
 // - A bitmap's size is given in bits, from 0 to wah::kMaxBits. It takes wah::bitmap_words(bits)
 //   words: bit i is bit i % 32 of word i / 32, and the unused bits of the last word are zero.

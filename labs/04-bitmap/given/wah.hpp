@@ -24,7 +24,7 @@ constexpr uint32_t kCountMask = 0x3FFFFFFF;
 constexpr size_t kMaxGroups = kCountMask;
 constexpr size_t kMaxBits = kMaxGroups * kGroupBits;
 
-// The block-local form starts afresh after this many groups, which are exactly 992 bitmap words.
+// The block-local form starts again after this many groups, which are exactly 992 bitmap words.
 constexpr uint32_t kBlockGroups = 1024;
 
 // The 32-bit words that hold a bitmap of `bits` bits.

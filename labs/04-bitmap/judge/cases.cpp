@@ -1,4 +1,4 @@
-// A trial's n is the bitmap's size in bits.
+// A trial's n is the bitmap's size in bits, unless its case says otherwise.
 #include "exercise/cases.hpp"
 
 #include <fmt/format.h>
@@ -20,7 +20,8 @@ constexpr size_t kWordBytes = sizeof(uint32_t);
 constexpr size_t kRowBits = 32 * kGroupBits;  // where words and groups first end together
 constexpr size_t kBlockBits = kBlockGroups * kGroupBits;
 constexpr size_t kTileBits = 8 * kBlockBits;
-constexpr size_t kTechniqueBits = (size_t{1} << 20) + 77;
+// Enough for five tiles of 13,000 groups.
+constexpr size_t kTechniqueBits = (size_t{1} << 21) + 77;
 constexpr size_t kFullBits = size_t{1} << 31;  // 256 MiB
 
 // A kind of bitmap, and the sizes at which it is tried.
@@ -50,13 +51,14 @@ Pattern constant_pattern(const std::string& name, bool value, size_t technique_s
           technique_size};
 }
 
-// A row of noise, a long fill, more than a tile of noise, and then runs. So code words are many in
-// some places and few in others, and a long fill is the first word of a row.
+// A row of noise, a long fill, many tiles of noise, and then runs. So code words are many in some
+// places and few in others, and a long fill is the first word of a row. Even the largest tiles that
+// fit in shared memory must look back here, both in the bitmap and in the code.
 Pattern patchy_pattern() {
   const auto make = [](size_t bits, Random& random) {
     constexpr size_t kFillStart = 30;  // These three count bitmap words.
     constexpr size_t kNoiseStart = 25000;
-    constexpr size_t kRunsStart = 33000;
+    constexpr size_t kRunsStart = 61000;
     Bitmap bitmap = bitmap_of_runs(bits, 4000, random);
     const Bitmap noise = random_bitmap(bits, 1, random);
     for (size_t w = 0; w < std::min(noise.words.size(), kRunsStart); ++w) {
@@ -64,26 +66,35 @@ Pattern patchy_pattern() {
     }
     return bitmap;
   };
-  return {"patchy", make, {8 * kTileBits + 12}};
+  return {"patchy", make, {}, 9 * kTileBits + 12};
 }
 
-Pattern dense_pattern() {
+Pattern dense_pattern(size_t technique_bits = 0) {
   return random_pattern("dense", 1,
                         {0, 1, 30, 31, 32, 33, 63, kRowBits - 1, kRowBits, kRowBits + 1, kBlockBits,
                          kBlockBits + 1, 3 * kBlockBits - 40, kTileBits, kTileBits + 1},
-                        kTechniqueBits);
+                        technique_bits);
 }
 
-std::vector<Pattern> all_patterns(size_t ones_technique_bits) {
-  return {dense_pattern(),
-          random_pattern("1-in-64", 6, {500, 3 * kBlockBits + 500}, kTechniqueBits),
+// The sizes at which the budgets are counted, besides that of "patchy". With 0 they are not.
+struct TechniqueBits {
+  size_t dense = kTechniqueBits;
+  size_t sparse = kTechniqueBits;
+  size_t ones = 0;
+};
+
+// "patchy" is first, since the first case decides whether there is any partial credit. On noise,
+// an answer that only repacks the bits is right.
+std::vector<Pattern> all_patterns(TechniqueBits technique) {
+  return {patchy_pattern(),
+          dense_pattern(technique.dense),
+          random_pattern("1-in-64", 6, {500, 3 * kBlockBits + 500}, technique.sparse),
           random_pattern("1-in-1024", 10, {5000, kTileBits + 5000}),
           random_pattern("1-in-65536", 16, {4 * kTileBits - 1}),
           runs_pattern("short-runs", 5, {400, 4 * kRowBits, 2 * kBlockBits + 7}),
           runs_pattern("long-runs", 20000, {4 * kTileBits + 100}),
-          patchy_pattern(),
           constant_pattern("zeros", false, 0),
-          constant_pattern("ones", true, ones_technique_bits)};
+          constant_pattern("ones", true, technique.ones)};
 }
 
 // The pattern's bitmap, or the INPUT= file's.
@@ -132,7 +143,7 @@ void check_groups(Trial& trial, const Bitmap& bitmap, const std::string& /*label
     baseline::split_groups(expected.data(), bitmap.words.data(), bitmap.bits);
   };
   split();
-  expect_no_fault(explain_groups(device.read(out), expected));
+  expect_no_fault(explain_groups(device.read(out), expected, bitmap.bits));
   trial.time({.reads = in.size * kWordBytes, .writes = out.size * kWordBytes, .baseline = split},
              FUNCTION(wah_groups), out, in, bitmap.bits, device.stream());
 }
@@ -148,20 +159,21 @@ void probe_groups(Trial& trial) {
   const warpbook::Probe& probe = device.calls().back().activity.probe;
   if (probe.reached || probe.gave_up) return;
   throw Failure(
-      "bits past 2^32 are never read: the index of a bit has only 32 bits\n"
-      "31 * g overflows for a bitmap of 512 MiB. Widen g to size_t before you multiply.");
+      "in a bitmap of 2^33 bits, the bits past 2^32 are never read\n"
+      "A number that has only 32 bits cannot count them. Use size_t for `bits` and for 31 * g, "
+      "and\nwiden g before you multiply.");
 }
 
 std::vector<Case> group_cases() {
-  std::vector<Case> cases = cases_for(check_groups, {dense_pattern()});
+  // Five blocks of 1,024 threads, even if each thread takes a whole row.
+  std::vector<Case> cases = cases_for(check_groups, {dense_pattern(3 * kTechniqueBits)});
   cases.push_back(warpbook::index_probe(probe_groups));
   return cases;
 }
 
-// Returns the code words.
-Words check_compression(Trial& trial, Compressor compressor, const Bitmap& bitmap,
-                        const std::string& label) {
-  Compression call = compress_on(trial.device, compressor, bitmap);
+void check_compression(Trial& trial, Compressor compressor, const Bitmap& bitmap,
+                       const std::string& label) {
+  const Compression call = compress_on(trial.device, compressor, bitmap);
   if (bitmap.bits > 0) {
     const double density = static_cast<double>(count_set_bits(bitmap)) / bitmap.bits;
     trial.note(fmt::format("{}: {} words for {} groups; the formula for random bits gives {:.0f}.",
@@ -176,13 +188,13 @@ Words check_compression(Trial& trial, Compressor compressor, const Bitmap& bitma
       {"compress " + label, call.bitmap.size * kWordBytes, room.size() * kWordBytes, compress},
       compressor.function, call.words, call.word_count, call.bitmap, bitmap.bits,
       trial.device.stream());
-  return std::move(call.result);
 }
 
 void check_decompression(Trial& trial, Decompressor decompressor, const Bitmap& bitmap,
-                         const Words& canonical, const std::string& label) {
-  // The block-local form adds nothing at full size but a wait.
-  if (!trial.is_timed()) {
+                         const std::string& label) {
+  const Words canonical = baseline::compressed(bitmap.words, bitmap.bits);
+  // The block-local form adds nothing at large sizes but a wait.
+  if (!trial.is_timed() && bitmap.bits < 2 * kTileBits + kBlockBits) {
     const Words block_local = baseline::compressed(bitmap.words, bitmap.bits, Form::kBlockLocal);
     if (block_local != canonical) {
       decompress_on(trial.device, decompressor, block_local, bitmap.bits);
@@ -203,13 +215,58 @@ void check_blocks(Trial& trial, const Bitmap& bitmap, const std::string& label) 
 }
 
 void check_decompress(Trial& trial, const Bitmap& bitmap, const std::string& label) {
-  check_decompression(trial, kDecompressor, bitmap, baseline::compressed(bitmap.words, bitmap.bits),
-                      label);
+  check_decompression(trial, kDecompressor, bitmap, label);
 }
 
-void check_fast(Trial& trial, const Bitmap& bitmap, const std::string& label) {
-  const Words canonical = check_compression(trial, kFastCompressor, bitmap, label);
-  check_decompression(trial, kFastDecompressor, bitmap, canonical, label);
+// Here n counts code words.
+void check_many_words(Trial& trial) {
+  const Bitmap noise = random_bitmap(std::min(trial.n, kMaxGroups) * kGroupBits, 1, trial.random);
+  decompress_on(trial.device, kDecompressor, baseline::compressed(noise.words, noise.bits),
+                noise.bits);
+}
+
+std::vector<Case> decompress_cases() {
+  std::vector<Case> cases = cases_for(check_decompress, all_patterns({.ones = kTechniqueBits}));
+  // One block of 1,024 threads cannot scan the totals of so many tiles in one step.
+  cases.push_back({.name = "many-words", .run = check_many_words, .sizes = {1026 * 1024 + 5}});
+  return cases;
+}
+
+void check_fast_compress(Trial& trial, const Bitmap& bitmap, const std::string& label) {
+  check_compression(trial, kFastCompressor, bitmap, label);
+}
+
+void check_fast_decompress(Trial& trial, const Bitmap& bitmap, const std::string& label) {
+  check_decompression(trial, kFastDecompressor, bitmap, label);
+}
+
+// Over 40 tiles, so that a look-back can meet 32 statuses in a row that hold no prefix. The noise
+// makes more than 2^16 words, and the fill after it is longer than 2^16 groups.
+void check_many_tiles(Trial& trial) {
+  constexpr size_t kNoiseWords = 70000;
+  Bitmap bitmap = bitmap_for(trial, dense_pattern());
+  const Bitmap ones = constant_bitmap(bitmap.bits, true);
+  for (size_t w = kNoiseWords; w < ones.words.size(); ++w) bitmap.words[w] = ones.words[w];
+  compress_on(trial.device, kFastCompressor, bitmap);
+}
+
+// The two functions take turns, so that each bitmap's two timings are shown together.
+std::vector<Case> fast_cases() {
+  TechniqueBits technique{.dense = kTechniqueBits / 2, .sparse = 0, .ones = kTechniqueBits / 2};
+  std::vector<Case> compress = cases_for(check_fast_compress, all_patterns(technique));
+  // A block may write much of a fill, and one fill must still be work for several.
+  technique.ones = 2 * kTechniqueBits;
+  std::vector<Case> decompress = cases_for(check_fast_decompress, all_patterns(technique));
+  std::vector<Case> cases;
+  for (size_t i = 0; i < compress.size(); ++i) {
+    cases.emplace_back(std::move(compress[i])).function = kFastCompressor.function.name;
+    cases.emplace_back(std::move(decompress[i])).function = kFastDecompressor.name;
+  }
+  cases.push_back({.name = "many-tiles",
+                   .run = check_many_tiles,
+                   .sizes = {40 * kTileBits + 500},
+                   .function = kFastCompressor.function.name});
+  return cases;
 }
 
 void check_count(Trial& trial, const Words& a, const Words& b, const std::string& label) {
@@ -268,8 +325,8 @@ void check_vast(Trial& trial) {
 }
 
 std::vector<Case> query_cases() {
-  // All ones make so few code words that a sound answer may give them to one block.
-  std::vector<Case> cases = cases_for(check_query, all_patterns(/*ones_technique_bits=*/0));
+  // All ones make so few code words that a valid answer may give them to one block.
+  std::vector<Case> cases = cases_for(check_query, all_patterns({}));
   cases.push_back({.name = "lopsided", .run = check_lopsided, .technique_size = kTechniqueBits});
   cases.push_back({.name = "vast", .run = check_vast, .sizes = {2 * kTileBits + 1000}});
   return cases;
@@ -282,11 +339,10 @@ warpbook::LabCases warpbook::lab_cases() {
   using namespace wah;
   return {.lab = "04-bitmap",
           .exercises = {{"1_groups", group_cases()},
-                        {"2_blocks", cases_for(check_blocks, all_patterns(0))},
-                        {"3_decompress", cases_for(check_decompress, all_patterns(kTechniqueBits))},
+                        {"2_blocks", cases_for(check_blocks, all_patterns({}))},
+                        {"3_decompress", decompress_cases()},
                         {"4_query", query_cases()},
-                        // Its blocks may be large, and one fill must still be work for several.
-                        {"5_fast", cases_for(check_fast, all_patterns(4 * kTechniqueBits))}},
+                        {"5_fast", fast_cases()}},
           .compress = compress_file,
           .decompress = decompress_file};
 }

@@ -10,6 +10,7 @@
 #include "testing/codec.hpp"
 #include "wah.hpp"
 #include "wah_file.hpp"
+#include "worker/protocol.hpp"
 
 using namespace wah;
 using warpbook::Bytes;
@@ -223,7 +224,6 @@ TEST_CASE("A wrong output is explained by its first wrong word") {
   CHECK(explain({5}, {5}).empty());
   CHECK_THAT(explain({5, 6}, {5, kZeroFill | 12}),
              mentions("at group 1: expected a fill of 12 zero groups, got the literal 0x00000006"));
-  CHECK_THAT(explain({5, kOneFill | 2047}, {5, kOneFill | 3000}), mentions("cut at group 2048"));
   CHECK_THAT(explain({0}, {kZeroFill | 1}), mentions("even when it stands alone"));
   CHECK_THAT(explain_words(Words{5}, 2, Words{5}, Form::kCanonical), mentions("is 2, expected 1"));
 
@@ -231,4 +231,48 @@ TEST_CASE("A wrong output is explained by its first wrong word") {
   bitmap[3] = 0;
   CHECK_THAT(explain_bitmap(bitmap, kExample.words, kExampleWords),
              mentions("code word 2, a fill of 2 all-ones groups, which starts at group 3"));
+}
+
+TEST_CASE("A fill's mistake is named only if it gives that fill") {
+  const Words expected{5, kOneFill | 3000, kZeroFill | 7, 6};
+  const auto cause = [&](const Words& got) {
+    const std::string text = explain_words(got, 4, expected, Form::kCanonical);
+    const size_t third_line = text.find('\n', text.find('\n') + 1);
+    return third_line == std::string::npos ? "" : text.substr(third_line);
+  };
+  CHECK_THAT(cause({5, kOneFill | 2047, kOneFill | 953, 0}), mentions("stops at group 2048"));
+  CHECK_THAT(cause({5, kOneFill | 953, kZeroFill | 7, 6}), mentions("part from group 2048"));
+  CHECK_THAT(cause({5, kOneFill | 3007, 6, 0}), mentions("Zeros and ones are separate"));
+  CHECK_THAT(cause({5, kOneFill | 3000, kZeroFill | 3008, 6}), mentions("from group 0,"));
+  CHECK_THAT(cause({5, kZeroFill | 3000, kZeroFill | 7, 6}), mentions("bit 30"));
+  CHECK(cause({5, kOneFill | 2047, kZeroFill | 7, 6}).empty());
+  CHECK(cause({5, kOneFill | 3005, kZeroFill | 7, 6}).empty());
+  CHECK(cause({5, kZeroFill | 9, kZeroFill | 7, 6}).empty());
+  CHECK_THAT(explain_words(Words{kZeroFill | 1030, 0}, 1, Words{kZeroFill | 1024, kZeroFill | 6},
+                           Form::kBlockLocal),
+             mentions("stop at the end of its block"));
+}
+
+TEST_CASE("A mistake in the groups is named only if it gives those groups") {
+  const Words ones(3, kAllOnes);
+  constexpr uint32_t kUnwritten = 0x01010101u * warpbook::protocol::kJunkByte;
+  CHECK_THAT(explain_groups(Words{kAllOnes, 1, 3}, ones, 93), mentions("bits of the second"));
+  CHECK_THAT(explain_groups(Words{kAllOnes, 1, 0}, ones, 93), mentions("Wrong groups in all: 2"));
+  const Words short_of_one{kAllOnes, kAllOnes, kUnwritten};
+  CHECK_THAT(explain_groups(short_of_one, ones, 64), mentions("32 groups for every 31 words"));
+  CHECK_THAT(explain_groups(short_of_one, ones, 93), mentions("Wrong groups in all: 1"));
+}
+
+TEST_CASE("A mistake in the query is named only if it gives that count") {
+  // The pieces have 1, 2 x 31, 2, 3 and 3 x 31 common bits. The first three end with a word of B.
+  const Words a{kOneFill | 4, 7, kOneFill | 3};
+  const Words b{1, kOneFill | 2, 3, kOneFill | 4};
+  constexpr uint64_t kCount = 161;
+  const auto explain = [&](uint64_t got) { return explain_count(got, kCount, a, b); };
+  CHECK_THAT(explain(kCount + 95), mentions("counted twice"));
+  CHECK_THAT(explain(kCount - 95), mentions("left out where both"));
+  CHECK_THAT(explain(kCount - 3), mentions("only A ends"));
+  CHECK_THAT(explain(kCount - 63), mentions("only B ends"));
+  CHECK_THAT(explain(68), mentions("Multiply by its length"));
+  for (const uint64_t got : {0, 160, 162}) CHECK_THAT(explain(got), !mentions("That is the count"));
 }
