@@ -13,15 +13,35 @@
 namespace warpbook {
 namespace {
 
-// The step that technique is counted on, unless the user chose another.
-Step step_to_profile(const std::vector<Case>& cases, const Options& options) {
+// The step that technique is counted on, unless the user chose another. Where the exercise has
+// several functions, each has a step of that case and size.
+std::vector<Step> steps_to_profile(const std::vector<Case>& cases, const Options& options) {
   std::vector<Step> steps = plan_steps(cases, options, /*on_gpu=*/false);
   std::erase_if(steps, [](const Step& step) { return step.is_probe(); });
   if (steps.empty()) throw InputError("that case cannot be profiled");
   const auto counted = std::find_if(steps.begin(), steps.end(), [](const Step& step) {
     return step.role == Step::Role::kTechnique;
   });
-  return counted == steps.end() || steps.back().is_showpiece() ? steps.back() : *counted;
+  const Step chosen =
+      counted == steps.end() || steps.back().is_showpiece() ? steps.back() : *counted;
+  std::erase_if(steps, [&](const Step& step) {
+    return step.of->name != chosen.of->name || step.n != chosen.n || step.role != chosen.role;
+  });
+  return steps;
+}
+
+// All the calls that were made, and the first failure.
+StepResult run_steps(Worker& worker, const std::vector<Step>& steps, const Options& options) {
+  StepResult all;
+  for (const Step& step : steps) {
+    const StepResult result = run_step(worker, step, options);
+    all.n = result.n;
+    all.calls.insert(all.calls.end(), result.calls.begin(), result.calls.end());
+    all.least_bytes += result.least_bytes;
+    if (!all.failure) all.failure = result.failure;
+    if (result.failure) worker.restart();
+  }
+  return all;
 }
 
 nlohmann::json join_reports(const std::vector<Call>& calls) {
@@ -42,10 +62,10 @@ int profile_command(const Invocation& invocation) {
   const Program program = build_program(invocation.lab, exercise, invocation.options);
   Options options = invocation.options;
   options.backend = {};
-  const Step step = step_to_profile(invocation.cases.of(exercise), options);
+  const std::vector<Step> steps = steps_to_profile(invocation.cases.of(exercise), options);
 
   Worker worker(program, {.seconds_per_call = 10 * options.seconds_per_call, .trace = true});
-  const StepResult result = run_step(worker, step, options);
+  const StepResult result = run_steps(worker, steps, options);
   if (result.calls.empty()) {
     throw InputError("there is nothing to profile: " + result.failure.value_or("no call was made"));
   }
