@@ -44,6 +44,7 @@ void WarpClock::meet(LaneMask lanes, Epoch now) {
 
 void BlockOrder::View::merge(const View& other) {
   acquired.merge(other.acquired);
+  assured.merge(other.assured);
   fenced_for_block.merge(other.fenced_for_block);
   fenced_for_device.merge(other.fenced_for_device);
 }
@@ -57,15 +58,23 @@ BlockOrder::BlockOrder(Timeline& timeline, uint64_t block_index, uint32_t thread
   barrier_ = now_;
 }
 
-bool BlockOrder::learned(uint32_t thread, Epoch epoch, uint32_t other_thread, bool was_read) const {
+bool BlockOrder::learned(uint32_t thread, Epoch epoch, uint32_t other_thread, bool was_read,
+                         Knowledge View::*known) const {
   const uint32_t owner = timeline_.owners[epoch];
   if (owner == number_ && thread / kWarpSize == other_thread / kWarpSize) {
     const Warp& warp = warps_[thread / kWarpSize];
     const WarpClock& clock = was_read ? warp.met : warp.synced;
     if (epoch < clock.bound(thread % kWarpSize, other_thread % kWarpSize)) return true;
   }
-  return covers(common_.acquired, owner, other_thread, epoch) ||
-         (!threads_.empty() && covers(threads_[thread].acquired, owner, other_thread, epoch));
+  return covers(common_.*known, owner, other_thread, epoch) ||
+         (!threads_.empty() && covers(threads_[thread].*known, owner, other_thread, epoch));
+}
+
+bool BlockOrder::lacks_fence(uint32_t thread, Epoch epoch, uint32_t other_thread,
+                             bool in_shared) const {
+  const bool same_block = in_shared || timeline_.owners[epoch] == number_;
+  if (same_block && (epoch < barrier_ || thread == other_thread)) return false;
+  return !learned(thread, epoch, other_thread, false, &View::assured);
 }
 
 void BlockOrder::tick() {
@@ -122,7 +131,9 @@ void BlockOrder::barrier(const Barrier& barrier) {
   for (uint32_t warp = 0; warp < barrier.arrived.size(); ++warp) {
     if (barrier.arrived[warp] == 0) continue;
     pooled.merge(pooled_view(warp, barrier.arrived[warp]));
-    pooled.acquired.merge(past_of(warp, barrier.arrived[warp]));
+    const Knowledge past = past_of(warp, barrier.arrived[warp]);
+    pooled.acquired.merge(past);
+    pooled.assured.merge(past);
   }
   for (uint32_t warp = 0; warp < barrier.arrived.size(); ++warp) {
     share(warp, barrier.arrived[warp], pooled);
@@ -142,18 +153,27 @@ void BlockOrder::fence(const Site& site, Scope scope) {
   const Knowledge past = past_of(site.warp, site.lanes);
   for (const int lane : EachLane{site.lanes}) {
     View& view = own_view(site.warp * kWarpSize + lane);
-    view.fenced_for_block = past;
+    view.assured = view.fenced_for_block = past;
     if (scope != Scope::kBlock) view.fenced_for_device = past;
   }
 }
 
-void BlockOrder::acquire(uint32_t thread, Space space, uint64_t address) {
+void BlockOrder::acquire(uint32_t thread, Space space, uint64_t address, bool is_assured) {
   const auto learn_from = [&](const std::unordered_map<uint64_t, Knowledge>& published) {
     const auto entry = published.find(address);
-    if (entry != published.end()) own_view(thread).acquired.merge(entry->second);
+    if (entry == published.end()) return;
+    View& view = own_view(thread);
+    view.acquired.merge(entry->second);
+    if (is_assured) view.assured.merge(entry->second);
+    has_read_unfenced_ |= !is_assured;
   };
   learn_from(published_);
   if (space == Space::kGlobal) learn_from(timeline_.published);
+}
+
+bool BlockOrder::has_fenced(uint32_t thread) const {
+  return !common_.fenced_for_block.empty() ||
+         (!threads_.empty() && !threads_[thread].fenced_for_block.empty());
 }
 
 bool BlockOrder::publish(uint32_t thread, Space space, uint64_t address) {

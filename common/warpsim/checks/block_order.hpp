@@ -7,6 +7,8 @@
 // - Running in lockstep orders nothing.
 // - A fence followed by an atomic or volatile write publishes all that the thread is ordered after.
 //   An atomic or volatile read of that address acquires it. Barriers pass on both states.
+// - Strictly, the reader needs a fence too, unless it reads with acquire. What it has learned in
+//   that way is also "assured".
 // - A shuffle or vote orders only earlier reads, whose values it may carry, and what was acquired.
 #pragma once
 
@@ -78,6 +80,10 @@ class BlockOrder {
     return learned(thread, epoch, other_thread, was_read);
   }
 
+  // For an access that is_after() the write: whether only a flag read with no fence makes it so.
+  bool lacks_fence(uint32_t thread, Epoch epoch, uint32_t other_thread, bool in_shared) const;
+  bool has_read_unfenced() const { return has_read_unfenced_; }
+
   Horizon horizon(bool in_shared) const {
     return in_shared ? Horizon{0, UINT32_MAX, barrier_}
                      : Horizon{uninterrupted_since_, now_, barrier_};
@@ -88,12 +94,14 @@ class BlockOrder {
   void fence(const Site& site, Scope scope);
 
   // An atomic or volatile read or write. publish() returns whether a fence gave it anything to say.
-  void acquire(uint32_t thread, Space space, uint64_t address);
+  void acquire(uint32_t thread, Space space, uint64_t address, bool is_assured);
   bool publish(uint32_t thread, Space space, uint64_t address);
+  bool has_fenced(uint32_t thread) const;
 
  private:
   struct View {
     Knowledge acquired;
+    Knowledge assured;
     Knowledge fenced_for_block;  // What a write would publish, to this block and to all.
     Knowledge fenced_for_device;
     void merge(const View& other);
@@ -103,7 +111,8 @@ class BlockOrder {
     WarpClock met;  // Counts shuffles and votes too.
   };
 
-  bool learned(uint32_t thread, Epoch epoch, uint32_t other_thread, bool was_read) const;
+  bool learned(uint32_t thread, Epoch epoch, uint32_t other_thread, bool was_read,
+               Knowledge View::*known = &View::acquired) const;
   void tick();
   View& own_view(uint32_t thread);
   View pooled_view(uint32_t warp, LaneMask lanes);
@@ -116,6 +125,7 @@ class BlockOrder {
   Epoch barrier_ = 0;
   Epoch uninterrupted_since_ = 1;
   bool stamped_ = true;
+  bool has_read_unfenced_ = false;
   std::vector<Warp> warps_;
   View common_;                // Every thread's.
   std::vector<View> threads_;  // Gained since the last barrier. Empty if nothing was.

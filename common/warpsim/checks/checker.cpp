@@ -27,12 +27,16 @@ Place place_of(const SourceLocation& location, const CallSite& launched_at) {
   return {location.file, location.line};
 }
 
+std::string Checker::thread_name(uint32_t thread) const {
+  return "thread " + coordinates(launch_->config.block, thread);
+}
+
 Witness Checker::witness(const SourceLocation& location, std::string_view deed, uint64_t block,
                          uint32_t thread) const {
   const LaunchConfig& config = launch_->config;
   return {place_of(location, context_.launched_at),
-          concat(deed, " by thread ", coordinates(config.block, thread), " of block ",
-                 coordinates(config.grid, block), " in ", short_name(launch_->kernel.name))};
+          concat(deed, " by ", thread_name(thread), " of block ", coordinates(config.grid, block),
+                 " in ", short_name(launch_->kernel.name))};
 }
 
 const SharedVariable* Checker::shared_variable(uint64_t offset) const {

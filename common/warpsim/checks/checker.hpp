@@ -33,12 +33,16 @@ class Checker : public Observer {
   const Launch& launch() const { return *launch_; }
   AddressSpace& memory() const { return context_.memory; }
   void report(const Finding& finding) const { context_.report.add(finding); }
+  void warn(const Finding& finding) const { context_.report.warn(finding); }
 
   // The allocation that one lane of a global or constant access touches.
   Allocation& allocation_of(const Access& access, int lane) const {
     return access.span != nullptr ? *static_cast<Allocation*>(access.span->owner)
                                   : *memory().holding(access.addresses[lane]);
   }
+
+  // "thread 3", or "thread (3, 1)".
+  std::string thread_name(uint32_t thread) const;
 
   // `deed` "by thread 3 of block 0 in scale", at `location`.
   Witness witness(const SourceLocation& location, std::string_view deed, uint64_t block,

@@ -9,13 +9,13 @@ namespace warpsim {
 namespace {
 
 constexpr std::string_view kOverrunCause =
-    "Usually a guard such as `if (i < n)` is missing or off by one, or a size counts elements "
-    "where bytes are meant.";
+    "Check the index and its guard, such as `if (i < n)`, and that the buffer's size was given in "
+    "bytes.";
 constexpr std::string_view kLongTransferCause =
-    "The size here and the size of the allocation disagree. Both are in bytes, so usually one "
-    "lacks a `* sizeof(T)`, or the last chunk of a buffer is not cut short.";
+    "The size here and the size of the allocation disagree. Both are in bytes: check each "
+    "for its `* sizeof(T)`, and that the last chunk of a buffer is cut short.";
 constexpr std::string_view kUnderrunCause =
-    "Usually an index went negative: the first element has no left neighbour, and an int "
+    "Check how the index can become negative: the first element has no left neighbour, and an int "
     "overflows at 2^31.";
 
 struct Wording {
@@ -35,31 +35,43 @@ Wording control_wording(FaultKind fault) {
               "Every thread of a block must reach the same __syncthreads(). Move it out of the "
               "branch or loop whose condition differs between threads.",
               "reached"};
+    case FaultKind::kBarrierPerRole:
+      return {kind::kBarrier, "reached",
+              "Today's GPUs let whole warps meet at different __syncthreads(), but CUDA does not "
+              "promise it. It is safer to move the barrier out of the branches.",
+              "reached"};
+    case FaultKind::kSkippedBarrier:
+      return {kind::kBarrier, "reached",
+              "Every thread that goes on must reach each __syncthreads(). Guard the work with an "
+              "`if`, but keep the barrier out of any branch or loop whose condition differs "
+              "between threads.",
+              "reached without the barrier"};
     case FaultKind::kBarrierAfterExit:
       return {kind::kBarrier, "reached",
-              "Every thread of a block must reach each __syncthreads(). Guard the work with an "
-              "`if`, but do not return early or put the barrier inside the `if`."};
+              "A barrier does not wait for threads that have exited, so this works if the others "
+              "need nothing more from them. It is safer to keep every thread, and to guard the "
+              "work with an `if`."};
     case FaultKind::kWrongMask:
       return {kind::kBarrier, "called",
               "The mask of a *_sync call names exactly the lanes that make the call, and all of "
               "them pass the same mask."};
     case FaultKind::kUndefinedShuffle:
       return {kind::kBarrier, "shuffled",
-              "Usually some lanes returned or branched away before the shuffle. Keep the whole "
-              "warp in it, and give idle lanes a neutral value.",
+              "A shuffle can read only from a lane that takes part in it. Keep the whole warp in "
+              "it, and give idle lanes a neutral value.",
               "used"};
     case FaultKind::kDeadlock:
       return {kind::kHang, "waited at",
-              "Usually threads wait at a barrier or *_sync call that the others never reach, or "
-              "spin on a flag that no running thread will set."};
+              "Find the thread that should end this wait, by reaching the barrier or by setting "
+              "the flag, and check why it never does."};
     case FaultKind::kStepLimit:
       return {kind::kHang, "being run",
-              "Usually a loop never ends: its counter does not advance, or an unsigned one is "
-              "tested with >= 0. If the work is just long, raise WARPSIM_MAX_STEPS."};
+              "Check that the loop can end: that its counter advances, and that an unsigned one is "
+              "not tested with >= 0. If the work is just long, raise WARPSIM_MAX_STEPS."};
     case FaultKind::kUnsupported:
       return {kind::kUnsupported, "reached", kUnsupportedCause};
     case FaultKind::kStackOverflow:
-      return {kind::kTrap, "called", "Usually a recursion has no base case, or is too deep."};
+      return {kind::kTrap, "called", "Check that the recursion reaches its base case."};
     default:
       return {kind::kTrap, "reached",
               "The kernel stopped itself with a failed assert or a trap, so the launch fails."};
@@ -101,8 +113,9 @@ Finding stray_address(const std::string& deed, uint64_t address, const Witness& 
             ? "The device cannot reach memory from new, malloc, std::vector or the stack. Allocate "
               "with cudaMalloc and copy the data with cudaMemcpy. To pass a __device__ variable, "
               "use cudaGetSymbolAddress."
-            : "This call needs a device pointer. Usually the direction is wrong, the pointers are "
-              "swapped, or `&d_x` stands for `d_x`. A __device__ or __constant__ variable needs "
+            : "This call needs a device pointer. Check the direction, the order of the "
+              "pointers, and that you pass `d_x` and not `&d_x`. A __device__ or __constant__ "
+              "variable needs "
               "cudaMemcpyToSymbol."};
   }
   // Linux maps nothing below the first, and keeps what it places at random above the second.
@@ -114,7 +127,7 @@ Finding stray_address(const std::string& deed, uint64_t address, const Witness& 
                                   : "a wild pointer";
   return {
       kind::kOutOfBounds, concat(deed, " through ", pointer), witness,
-      "Usually the pointer was never set, its allocation failed, or its index is much too large."};
+      "Check that the pointer was given a value, that its allocation succeeded, and its index."};
 }
 
 // ": that is element 1000, and the last is 999", if the buffer divides into such elements.
@@ -145,12 +158,12 @@ Finding far_address(AddressSpace& memory, const std::string& deed, uint64_t addr
             concat(deed, " at element ", (uint64_t{1} << 32) - elements, " of ",
                    allocation->description(), ": that is -", elements, " as an unsigned number"),
             witness,
-            "Usually an index went below 0 and wrapped round, as threadIdx.x - 1 does in thread 0. "
+            "An unsigned index that goes below 0 wraps round, as threadIdx.x - 1 does in thread 0. "
             "Test the index before you subtract from it."};
   }
   return {kind::kOutOfBounds, concat(deed, " far outside every buffer"), witness,
-          "Usually the index is junk, because it comes from memory that was never set or has "
-          "overflowed, or a stride is much too large."};
+          "Check where the index comes from, whether it can overflow, and any stride that it is "
+          "multiplied by."};
 }
 
 }  // namespace
@@ -182,7 +195,12 @@ Finding bad_address(AddressSpace& memory, const std::string& deed, uint64_t addr
 }
 
 void FaultChecker::fault(const Fault& fault) {
+  // UnsetChecker explains these.
+  if (fault.kind >= FaultKind::kUnsetMemory && fault.kind <= FaultKind::kUnsetFolded) return;
   if (!known_.emplace(fault.kind, fault.site.location, fault.other).second) return;
+  if (fault.kind == FaultKind::kBarrierAfterExit || fault.kind == FaultKind::kBarrierPerRole) {
+    return warn(bad_control(fault));
+  }
   const bool is_access = fault.kind == FaultKind::kOutOfBounds ||
                          fault.kind == FaultKind::kMisaligned || fault.kind == FaultKind::kReadOnly;
   report(is_access ? bad_access(fault) : bad_control(fault));
@@ -205,16 +223,16 @@ Finding FaultChecker::bad_access(const Fault& fault) const {
             concat(deed, " far outside ", is_shared ? "the block's shared" : "the thread's local",
                    " memory"),
             who,
-            "Usually the array is indexed with a junk value, or with a position in the whole grid "
-            "where threadIdx.x is meant."};
+            "Check where the index comes from. It must count within this array, and not through "
+            "the whole grid."};
   }
   const std::string what = concat(
       deed, " at ", in_variable ? variable_byte(fault) : describe_byte(fault.space, fault.address));
   if (fault.kind == FaultKind::kMisaligned) {
     return {kind::kMisaligned,
             concat(what, " does not start at a multiple of ", fault.size, " bytes"), who,
-            "Usually a pointer was cast to a wider type, such as float4, without checking its "
-            "alignment. Handle the first few elements one by one."};
+            "A pointer may be cast to a wider type, such as float4, only where it is aligned for "
+            "that type. Handle the first few elements one by one."};
   }
   if (fault.kind == FaultKind::kReadOnly) {
     return {kind::kOutOfBounds, what + ", which kernels may only read", who,
@@ -231,10 +249,9 @@ Finding FaultChecker::bad_access(const Fault& fault) const {
   }
   return {kind::kOutOfBounds, concat(what, " is past its end", element), who,
           fault.space == Space::kShared
-              ? "Usually the array is smaller than the block, an index such as `t + stride` is "
-                "unguarded or counts through the whole grid, or the launch gives too few bytes of "
-                "dynamic shared memory."
-              : "Usually an index into a thread's own array is off by one or unchecked."};
+              ? "Compare the largest index with the size of the array. For an `extern __shared__` "
+                "array, that size comes from the launch, in bytes."
+              : "Compare the largest index with the size of the thread's own array."};
 }
 
 Finding FaultChecker::bad_control(const Fault& fault) const {

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-
-#include "warpsim/report/text.hpp"
+#include <set>
 
 namespace warpsim {
 namespace {
@@ -20,28 +19,15 @@ constexpr unsigned conflicting_tables(Table own) {
   return own == kStrongWrite ? plain_write | both(kPlainRead) : plain_write;
 }
 
-// By RaceChecker::Distance.
-constexpr std::array<std::string_view, 3> kRivals = {"two lanes of one warp",
-                                                     "two warps of one block", "two blocks"};
-constexpr std::array<std::string_view, 3> kCauses = {
-    "The lanes of a warp need not run in lockstep. Put __syncwarp() or __syncthreads() between "
-    "the two accesses, pass the value with a shuffle, or use an atomic if both update it.",
-    "Usually a __syncthreads() is missing between the two accesses; a loop also needs one before "
-    "it overwrites what others still read. If both threads update the value, use an atomic.",
-    "If each element should have one owner, check the index and the loop's step. Otherwise: "
-    "blocks run in any order, and __syncthreads() does not reach across them. Use atomics for "
-    "both accesses, do the first in an earlier kernel or memset, or publish it with "
-    "__threadfence() and an atomic."};
-constexpr std::string_view kNarrowScopeCause =
-    "An atomic with block scope, such as atomicAdd_block, is atomic only among the threads of one "
-    "block. Use the plain form where several blocks take part.";
+constexpr unsigned kWriteTables = conflicting_tables(kPlainRead);
 
 // Records a plain access to `bytes` bytes by threads from `self.thread` on, 2^`shift` bytes each,
 // if the horizon shows that all of it is in order. Otherwise changes nothing, and returns false.
 template <Table kOwn>
 bool record_if_in_order(History& history, Horizon horizon, PastAccess self, uint64_t address,
-                        uint32_t bytes, unsigned shift) {
+                        uint32_t bytes, unsigned shift, bool is_read_only) {
   HistoryPage& page = history.page(address, shift);
+  if (is_read_only && (page.tables() & kWriteTables) != 0) return false;
   const uint64_t offset = address % HistoryPage::kBytes;
   if (offset + bytes > HistoryPage::kBytes) return false;
   const size_t entry = offset >> page.shift();
@@ -74,42 +60,78 @@ inline bool RaceChecker::Touch::is_after(PastAccess past, unsigned table) const 
                         access.space == Space::kShared);
 }
 
-bool RaceChecker::Touch::rewrites_value_of(PastAccess past) const {
+bool RaceChecker::Touch::is_same_store(PastAccess past) const {
   const int lane = self.thread % kWarpSize;
   const int past_lane = past.thread % kWarpSize;
-  const uint64_t offset = address - access.addresses[lane];
+  return past.epoch == self.epoch && past.instruction == self.instruction &&
+         past.thread / kWarpSize == access.site.warp && past_lane < lane &&
+         (access.site.lanes >> past_lane & 1) != 0 &&
+         access.addresses[past_lane] == access.addresses[lane];
+}
+
+// What an earlier write left in the bytes that this lane is about to write. May be null.
+const std::byte* RaceChecker::Touch::written_by(PastAccess past) const {
   // The lower lanes of this very store have not written yet.
-  const bool same_store = past.epoch == self.epoch && past.instruction == self.instruction &&
-                          past.thread / kWarpSize == access.site.warp && past_lane < lane &&
-                          (access.site.lanes >> past_lane & 1) != 0 &&
-                          access.addresses[past_lane] == access.addresses[lane];
-  const std::byte* before =
-      same_store ? access.stored + past_lane * access.size : access.memory[lane];
+  return is_same_store(past) ? access.stored + past.thread % kWarpSize * access.size
+                             : access.memory[self.thread % kWarpSize];
+}
+
+bool RaceChecker::Touch::rewrites_value_of(PastAccess past) const {
+  const int lane = self.thread % kWarpSize;
+  const uint64_t offset = address - access.addresses[lane];
+  const std::byte* before = written_by(past);
   return before != nullptr && std::memcmp(access.stored + lane * access.size + offset,
                                           before + offset, size_t{1} << page.shift()) == 0;
+}
+
+std::optional<RaceFacts::Values> RaceChecker::Touch::values(PastAccess past) const {
+  const int lane = self.thread % kWarpSize;
+  const std::byte* before = written_by(past);
+  const size_t size = access.element_size;
+  const uint64_t offset = (address - access.addresses[lane]) / size * size;
+  if (before == nullptr) return std::nullopt;
+  RaceFacts::Values values{.is_float = access.is_float};
+  std::memcpy(&values.earlier, before + offset, size);
+  std::memcpy(&values.later, access.stored + lane * access.size + offset, size);
+  return values.earlier == values.later ? std::nullopt : std::optional(values);
 }
 
 void RaceChecker::begin_block(const Block& block) {
   while (slots_.size() <= block.slot) slots_.push_back(std::make_unique<Slot>());
   slots_[block.slot]->order.emplace(timeline_, block.index, launch().config.block.count());
+  slots_[block.slot]->guesses = {};
 }
 
 uint32_t RaceChecker::instruction_of(const Access& access) {
   const bool is_block_scoped = access.scope == Scope::kBlock && access.space == Space::kGlobal;
-  const auto [entry, is_new] = instruction_numbers_.try_emplace(
-      {access.site.location, access.kind, is_block_scoped}, instructions_.size());
-  if (is_new) instructions_.push_back({access.site.location, access.kind, is_block_scoped});
+  const Instruction instruction{access.site.location, access.updates, access.kind, is_block_scoped,
+                                access.ordering == Ordering::kVolatile};
+  const auto [entry, is_new] = instruction_numbers_.try_emplace(instruction, instructions_.size());
+  if (is_new) instructions_.push_back(instruction);
   has_block_scopes_ |= is_block_scoped;
   return entry->second;
 }
 
+// A load is a guess if an atomic checks the same address, either at once or, if the load's value
+// is never stored, at any later time.
 void RaceChecker::note_guess(const Access& access, uint32_t instruction) {
-  LastLoad& last = slots_[access.site.block->slot]->last_loads[access.site.warp];
+  Guesses& guesses = slots_[access.site.block->slot]->guesses[access.site.warp];
   const uint64_t address = access.addresses[std::countr_zero(access.site.lanes)];
-  if (access.checks_old && last.address == address) {
-    instructions_[last.instruction].is_guess = true;
+  if (access.checks_old) {
+    if (guesses.last_address == address) instructions_[guesses.last_instruction].is_guess = true;
+    for (const auto& [load, guess] : guesses.unstored) {
+      for (const int lane : EachLane{guess.lanes & access.site.lanes}) {
+        instructions_[load].is_guess |= guess.addresses[lane] == access.addresses[lane];
+      }
+    }
   }
-  last = access.kind == AccessKind::kLoad ? LastLoad{instruction, address} : LastLoad{};
+  guesses.last_instruction = instruction;
+  guesses.last_address = access.kind == AccessKind::kLoad ? address : UINT64_MAX;
+  if (access.may_be_guess && !instructions_[instruction].is_guess) {
+    Guess& guess = guesses.unstored[instruction];
+    guess.lanes = access.site.lanes;
+    for (const int lane : EachLane{guess.lanes}) guess.addresses[lane] = access.addresses[lane];
+  }
 }
 
 void RaceChecker::access(const Access& access) {
@@ -121,7 +143,7 @@ void RaceChecker::access(const Access& access) {
     fence(access.site, access.scope);
   }
   const bool is_load = access.kind == AccessKind::kLoad;
-  if (access.ordering == Ordering::kWeak) {
+  if (access.ordering == Ordering::kWeak || access.is_volatile_data) {
     is_load ? check_lanes<kPlainRead>(access, instruction)
             : check_lanes<kPlainWrite>(access, instruction);
   } else {
@@ -139,13 +161,17 @@ void RaceChecker::check_lanes(const Access& access, uint32_t instruction) {
   const unsigned shift = std::countr_zero(is_whole ? access.size : access.element_size);
   const bool acquires = kOwn == kStrongRead || (kOwn == kStrongWrite && access.returns_old &&
                                                 access.kind == AccessKind::kAtomic);
+  const bool has_acquire =
+      access.ordering == Ordering::kAcquire || access.ordering == Ordering::kAcquireRelease;
+  has_flags_ |= acquires;
   const Epoch epoch = order.stamp();
   constexpr bool kIsPlain = kOwn == kPlainRead || kOwn == kPlainWrite;
   if (kIsPlain && is_whole && access.run_bytes != 0) {
     const int lane = std::countr_zero(access.site.lanes);
     if (record_if_in_order<kOwn>(history, order.horizon(access.space == Space::kShared),
                                  {epoch, access.site.warp * kWarpSize + lane, instruction},
-                                 access.addresses[lane], access.run_bytes, shift)) {
+                                 access.addresses[lane], access.run_bytes, shift,
+                                 access.is_read_only)) {
       return;
     }
   }
@@ -153,7 +179,11 @@ void RaceChecker::check_lanes(const Access& access, uint32_t instruction) {
   for (const int lane : EachLane{access.site.lanes}) {
     const uint64_t address = access.addresses[lane];
     const uint32_t thread = access.site.warp * kWarpSize + lane;
-    if (acquires) order.acquire(thread, access.space, address);
+    if (acquires) {
+      // CUDA's own guide takes a ticket with a fence before it and none after it.
+      const bool is_ticket = kOwn == kStrongWrite && order.has_fenced(thread);
+      order.acquire(thread, access.space, address, has_acquire || is_ticket);
+    }
     const bool publishes = kOwn == kStrongWrite && order.publish(thread, access.space, address);
 
     HistoryPage& page = history.page(address, shift);
@@ -174,9 +204,13 @@ template <Table kOwn>
 inline void RaceChecker::check(const Touch& touch) {
   for (const unsigned table : EachBit{touch.page.tables() & conflicting_tables(kOwn)}) {
     PastAccess& past = touch.page.at(table, touch.entry);
-    if (!touch.is_after(past, table) &&
-        !(kOwn == kPlainWrite && table == kPlainWrite && touch.rewrites_value_of(past))) {
-      note_race(past, touch);
+    if (touch.is_after(past, table)) {
+      if (kOwn == kPlainRead && past.epoch != 0) check_staleness(past, touch);
+    } else if (kOwn == kPlainWrite && table == kPlainWrite) {
+      if (touch.repeats_update(past)) note(Hazard::kUpdate, past, touch);
+      if (!touch.rewrites_value_of(past)) note(Hazard::kUnordered, past, touch, true);
+    } else {
+      note(Hazard::kUnordered, past, touch);
     }
     // Whatever is ordered after this write is ordered after those too.
     if (kOwn == kPlainWrite) past = {};
@@ -188,7 +222,19 @@ inline void RaceChecker::check(const Touch& touch) {
   if (kOwn == kPlainWrite || touch.is_after(first, kOwn)) {
     first = touch.self;
   } else {
+    if (kOwn == kStrongWrite && touch.repeats_update(first)) note(Hazard::kUpdate, first, touch);
     keep_among_two(touch, kOwn);
+  }
+}
+
+inline void RaceChecker::check_staleness(PastAccess write, const Touch& touch) {
+  const Access& access = touch.access;
+  if (access.is_read_only) {
+    note(Hazard::kReadOnlyCache, write, touch);
+  } else if (touch.order.has_read_unfenced() && access.ordering == Ordering::kWeak &&
+             touch.order.lacks_fence(touch.self.thread, write.epoch, write.thread,
+                                     access.space == Space::kShared)) {
+    note(Hazard::kNoAcquire, write, touch);
   }
 }
 
@@ -196,7 +242,7 @@ void RaceChecker::check_scopes(const Touch& touch, unsigned tables) {
   for (const unsigned table : EachBit{touch.page.tables() & tables}) {
     const PastAccess past = touch.page.at(table, touch.entry);
     if (!touch.is_after(past, table) && is_scope_too_narrow(past, touch.self)) {
-      note_race(past, touch);
+      note(Hazard::kUnordered, past, touch);
     }
   }
 }
@@ -209,26 +255,83 @@ void RaceChecker::keep_among_two(const Touch& touch, unsigned table) const {
   }
 }
 
-void RaceChecker::note_race(PastAccess past, const Touch& touch) {
-  races_.try_emplace({uint32_t{past.instruction}, uint32_t{touch.self.instruction}},
-                     Race{past, touch.self, touch.access.space, touch.address});
+void RaceChecker::note(Hazard hazard, PastAccess past, const Touch& touch, bool both_write) {
+  const Distance apart = distance(past, touch.self);
+  const auto [entry, is_new] =
+      races_.try_emplace({hazard, uint32_t{past.instruction}, uint32_t{touch.self.instruction}});
+  Race& race = entry->second;
+  race.in_one_store |= both_write && touch.is_same_store(past);
+  if (!is_new && apart <= race.distance) return;
+  race = {past,
+          touch.self,
+          touch.access.space,
+          touch.address,
+          apart,
+          touch.access.element_size,
+          both_write ? touch.values(past) : std::nullopt,
+          race.in_one_store};
 }
 
 RaceChecker::Distance RaceChecker::distance(PastAccess a, PastAccess b) const {
-  if (timeline_.owners[a.epoch] != timeline_.owners[b.epoch]) return kBetweenBlocks;
-  return a.thread / kWarpSize == b.thread / kWarpSize ? kWithinWarp : kWithinBlock;
+  if (timeline_.owners[a.epoch] != timeline_.owners[b.epoch]) return RaceFacts::kBetweenBlocks;
+  return a.thread / kWarpSize == b.thread / kWarpSize ? RaceFacts::kWithinWarp
+                                                      : RaceFacts::kWithinBlock;
 }
 
 bool RaceChecker::is_scope_too_narrow(PastAccess a, PastAccess b) const {
-  return distance(a, b) == kBetweenBlocks && (instructions_[a.instruction].is_block_scoped ||
-                                              instructions_[b.instruction].is_block_scoped);
+  return distance(a, b) == RaceFacts::kBetweenBlocks &&
+         (instructions_[a.instruction].is_block_scoped ||
+          instructions_[b.instruction].is_block_scoped);
 }
 
-// A guess is known only from what follows it, so races wait for the end of the launch.
+// A guess is known only from what follows it, and the cure for a race only from the threads that
+// are furthest apart, so races wait for the end of the launch.
 void RaceChecker::end_launch(std::span<const InstructionCount> /*counts*/) {
-  for (const auto& [instructions, race] : races_) {
-    if (!is_excused(race)) report(explain(race));
+  struct Chosen {
+    std::set<std::pair<std::string_view, int>> lines;
+    Hazard hazard;
+    const Race* race;
+  };
+  std::vector<Chosen> chosen;
+  for (const auto& [key, found] : races_) {
+    if (std::get<Hazard>(key) == Hazard::kUpdate || is_excused(found)) continue;
+    const Race* const update =
+        std::get<Hazard>(key) == Hazard::kUnordered ? update_in(found) : nullptr;
+    Chosen next{{}, update ? Hazard::kUpdate : std::get<Hazard>(key), update ? update : &found};
+    for (const PastAccess access : {next.race->earlier, next.race->later}) {
+      const SourceLocation& location = *instructions_[access.instruction].location;
+      next.lines.emplace(location.file, location.line);
+    }
+    const auto same = std::ranges::find(chosen, next.lines, &Chosen::lines);
+    const auto rank = [](const Chosen& one) {
+      return std::tuple(one.hazard, one.race->distance, one.race->values.has_value());
+    };
+    if (same == chosen.end()) {
+      chosen.push_back(next);
+    } else if (rank(next) > rank(*same)) {
+      *same = next;
+    }
   }
+  for (const Chosen& one : chosen) {
+    const Finding finding = explain(one.hazard, *one.race);
+    one.hazard == Hazard::kNoAcquire ? warn(finding) : report(finding);
+  }
+}
+
+// If the race is between the read and the write of something like `a[i] += x`, with which several
+// threads have written one element: two such writes.
+const RaceChecker::Race* RaceChecker::update_in(const Race& race) const {
+  for (const auto& [write, other] :
+       {std::pair(race.earlier, race.later), std::pair(race.later, race.earlier)}) {
+    const uint32_t number = write.instruction;
+    const auto update = races_.find({Hazard::kUpdate, number, number});
+    if (update != races_.end() &&
+        (other.instruction == number ||
+         instructions_[other.instruction].location == instructions_[number].updates)) {
+      return &update->second;
+    }
+  }
+  return nullptr;
 }
 
 bool RaceChecker::is_excused(const Race& race) const {
@@ -241,19 +344,29 @@ bool RaceChecker::is_excused(const Race& race) const {
          (b.is_guess && a.kind == AccessKind::kAtomic);
 }
 
-Finding RaceChecker::explain(const Race& race) const {
-  const auto witness_of = [&](PastAccess access) {
-    const Instruction& instruction = instructions_[access.instruction];
-    return witness(*instruction.location, past_tense(instruction.kind),
+Finding RaceChecker::explain(Hazard hazard, const Race& race) const {
+  const Instruction& earlier = instructions_[race.earlier.instruction];
+  const Instruction& later = instructions_[race.later.instruction];
+  const auto witness_of = [&](PastAccess access, const Instruction& instruction) {
+    return witness(*instruction.location,
+                   hazard == Hazard::kUpdate ? "updated" : past_tense(instruction.kind),
                    timeline_.blocks[timeline_.owners[access.epoch]], access.thread);
   };
-  const Distance apart = distance(race.earlier, race.later);
-  return {kind::kRace,
-          concat(kRivals[apart], " touch ", describe_byte(race.space, race.address),
-                 " in no fixed order"),
-          witness_of(race.later),
-          is_scope_too_narrow(race.earlier, race.later) ? kNarrowScopeCause : kCauses[apart],
-          witness_of(race.earlier)};
+  const uint64_t start = race.space == Space::kShared
+                             ? shared_variable(race.address)->offset
+                             : memory().nearest(race.address)->extent().begin;
+  return word_race({.hazard = hazard,
+                    .distance = race.distance,
+                    .earlier = witness_of(race.earlier, earlier),
+                    .later = witness_of(race.later, later),
+                    .byte = describe_byte(race.space, race.address),
+                    .element = (race.address - start) / race.element_size,
+                    .element_size = race.element_size,
+                    .values = race.values,
+                    .in_one_store = race.in_one_store,
+                    .is_volatile = earlier.is_volatile || later.is_volatile,
+                    .is_scope_too_narrow = is_scope_too_narrow(race.earlier, race.later),
+                    .has_flags = has_flags_});
 }
 
 }  // namespace warpsim

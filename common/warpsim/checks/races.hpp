@@ -1,10 +1,14 @@
 // Finds two accesses to one byte of shared or global memory, by different threads of a launch, that
 // nothing orders (block_order.hpp) and of which at least one writes. These are let through:
 //
-// - atomic, volatile and relaxed accesses among themselves, if their scopes include each other;
+// - atomic, volatile and relaxed accesses among themselves, if their scopes include each other.
+//   But a volatile read of data, and not of a flag (exec/flags.cpp), counts as a plain read;
 // - two plain writes of the same value;
-// - a plain read that only gives the thread's next atomic a guess to check, as in a CAS loop;
+// - a plain read that only gives an atomic of the thread a guess to check, as in a CAS loop;
 // - whatever a Thrust or CUB kernel does without any code of the user's.
+//
+// It also finds two ways to get an old value in spite of an order: a read through the read-only
+// cache, and a flag that is read with no fence after it.
 #pragma once
 
 #include <map>
@@ -16,6 +20,7 @@
 #include "warpsim/checks/block_order.hpp"
 #include "warpsim/checks/checker.hpp"
 #include "warpsim/checks/history.hpp"
+#include "warpsim/checks/race_wording.hpp"
 
 namespace warpsim {
 
@@ -33,27 +38,42 @@ class RaceChecker final : public Checker {
   }
 
  private:
-  enum Distance : uint8_t { kWithinWarp, kWithinBlock, kBetweenBlocks };
+  using Distance = RaceFacts::Distance;
+  using Hazard = RaceFacts::Hazard;
   struct Instruction {
     const SourceLocation* location;
+    const SourceLocation* updates;
     AccessKind kind;
     bool is_block_scoped;
+    bool is_volatile;
     bool is_guess = false;
+
+    auto operator<=>(const Instruction&) const = default;
   };
   struct Race {
     PastAccess earlier;
     PastAccess later;
     Space space;
     uint64_t address;
+    Distance distance;
+    uint8_t element_size;
+    std::optional<RaceFacts::Values> values;
+    bool in_one_store;
   };
-  struct LastLoad {
-    uint32_t instruction = 0;
-    uint64_t address = UINT64_MAX;
+  // A warp's load that an atomic may yet check.
+  struct Guess {
+    LaneMask lanes = 0;
+    std::array<uint64_t, kWarpSize> addresses{};
+  };
+  struct Guesses {
+    uint32_t last_instruction = 0;  // If the warp's last access was a load.
+    uint64_t last_address = UINT64_MAX;
+    std::map<uint32_t, Guess> unstored;  // By instruction.
   };
   struct Slot {
     std::optional<BlockOrder> order;
     History shared;
-    std::array<LastLoad, kMaxBlockWarps> last_loads;  // By warp.
+    std::array<Guesses, kMaxBlockWarps> guesses;
   };
   // One lane's access to one entry of a page.
   struct Touch {
@@ -65,7 +85,13 @@ class RaceChecker final : public Checker {
     uint64_t address;
 
     bool is_after(PastAccess past, unsigned table) const;
+    bool repeats_update(PastAccess past) const {
+      return access.updates != nullptr && past.instruction == self.instruction;
+    }
+    bool is_same_store(PastAccess past) const;
+    const std::byte* written_by(PastAccess past) const;
     bool rewrites_value_of(PastAccess past) const;
+    std::optional<RaceFacts::Values> values(PastAccess past) const;
   };
 
   BlockOrder& order(const Block& block) { return *slots_[block.slot]->order; }
@@ -77,19 +103,23 @@ class RaceChecker final : public Checker {
   void check(const Touch& touch);
   void check_scopes(const Touch& touch, unsigned tables);
   void keep_among_two(const Touch& touch, unsigned table) const;
-  void note_race(PastAccess past, const Touch& touch);
+  void check_staleness(PastAccess write, const Touch& touch);
+  void note(Hazard hazard, PastAccess past, const Touch& touch, bool both_write = false);
   Distance distance(PastAccess a, PastAccess b) const;
   bool is_scope_too_narrow(PastAccess a, PastAccess b) const;
+  const Race* update_in(const Race& race) const;
   bool is_excused(const Race& race) const;
-  Finding explain(const Race& race) const;
+  Finding explain(Hazard hazard, const Race& race) const;
 
   Timeline timeline_;
   bool has_block_scopes_ = false;  // In global memory.
+  bool has_flags_ = false;         // Some thread has looked at the result of a strong access.
   History global_;
   std::vector<std::unique_ptr<Slot>> slots_;
   std::vector<Instruction> instructions_;
-  std::map<std::tuple<const SourceLocation*, AccessKind, bool>, uint32_t> instruction_numbers_;
-  std::map<std::pair<uint32_t, uint32_t>, Race> races_;  // The first for each pair of instructions.
+  std::map<Instruction, uint32_t> instruction_numbers_;
+  // For each hazard and pair of instructions, the first whose threads were furthest apart.
+  std::map<std::tuple<Hazard, uint32_t, uint32_t>, Race> races_;
 };
 
 }  // namespace warpsim

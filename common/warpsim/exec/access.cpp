@@ -173,7 +173,8 @@ void WarpAccess::report(const Region& region, uint64_t address, LaneMask lanes) 
   step_.warp.report(fault);
 }
 
-void WarpAccess::announce(const std::byte* stored, void (Observer::*event)(const Access&)) const {
+void WarpAccess::announce(const std::byte* stored, UnsetLanes* unset,
+                          void (Observer::*event)(const Access&)) const {
   for (const Space space : {Space::kGlobal, Space::kShared, Space::kConstant, Space::kLocal}) {
     const LaneMask lanes = lanes_in(space);
     if (lanes == 0) continue;
@@ -191,9 +192,14 @@ void WarpAccess::announce(const std::byte* stored, void (Observer::*event)(const
         .checks_old = instruction_.checks_old,
         .only_copied = instruction_.only_copied,
         .is_speculative = instruction_.is_speculative,
+        .is_read_only = instruction_.is_read_only,
+        .is_volatile_data = instruction_.is_volatile_data,
+        .may_be_guess = instruction_.may_be_guess,
+        .updates = instruction_.updates,
         .addresses = addresses_.data(),
         .memory = memory_.data(),
         .stored = stored,
+        .unset = unset,
         .span = has_span ? &span_ : nullptr,
         .run_bytes = static_cast<uint32_t>(run_.size()),
         .unused_elements = instruction_.unused_elements,

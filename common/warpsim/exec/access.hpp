@@ -25,11 +25,13 @@ class WarpAccess {
   uint64_t address(int lane) const { return addresses_[lane]; }
   LaneMask lanes_in(Space space) const { return lanes_[static_cast<size_t>(space)]; }
 
+  LaneMask lanes_on_stack() const { return lanes_in(Space::kLocal) | lanes_in(Space::kParameter); }
+
   // If the lanes touch bytes that follow one another in memory: those bytes. Otherwise empty.
   std::span<std::byte> run() const { return run_; }
 
-  // Calls `event` for each space touched. `stored` is as in Access.
-  void announce(const std::byte* stored = nullptr,
+  // Calls `event` for each space touched. `stored` and `unset` are as in Access.
+  void announce(const std::byte* stored = nullptr, UnsetLanes* unset = nullptr,
                 void (Observer::*event)(const Access&) = &Observer::access) const;
 
  private:

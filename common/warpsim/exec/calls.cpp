@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "warpsim/exec/state.hpp"
+#include "warpsim/exec/undefined_values.hpp"
 
 namespace warpsim::exec {
 namespace {
@@ -51,8 +52,8 @@ Frame& enter(Warp& warp, Routine& routine, LaneMask lanes, Frame* caller) {
   frame.depth = caller ? caller->depth + 1 : 0;
   frame.stack_offset = caller ? caller->stack_offset + caller->routine->stack_bytes : 0;
   frame.lanes = lanes;
-  frame.undefined.clear();
   frame.stack.assign(size_t{routine.stack_bytes} * kWarpSize, kJunk);
+  start_undefined(frame);
   const uint64_t window = kStackWindow + (uint64_t{frame.depth} << kDepthShift);
   for (size_t i = 0; i < routine.stack_variables.size(); ++i) {
     frame.rows[routine.stack_variables[i].address_row].fill(window + slot_address(i));
@@ -81,6 +82,16 @@ void copy(std::span<const std::byte> from, std::span<std::byte> to) {
   std::memcpy(to.data(), from.data(), std::min(from.size(), to.size()));
 }
 
+// Copies an argument or a result, and with it which of its bytes have no value.
+void pass(Frame& from, size_t source, Frame& to, size_t target, int lane) {
+  const std::span<std::byte> given = bytes_of(from, source, lane);
+  const std::span<std::byte> taken = bytes_of(to, target, lane);
+  copy(given, taken);
+  std::copy_n(from.unset.begin() + (given.data() - from.stack.data()),
+              std::min(given.size(), taken.size()),
+              to.unset.begin() + (taken.data() - to.stack.data()));
+}
+
 void run_builtin(Warp& warp, const Group& group, const std::string& name) {
   Frame& frame = *group.frame;
   const Call& site = frame.routine->calls[group.instruction().target];
@@ -93,7 +104,9 @@ void run_builtin(Warp& warp, const Group& group, const std::string& name) {
     const uint64_t result = call_builtin(warp.step({&frame, group.pc, lane_bit(lane)}),
                                          group.instruction(), name, arguments);
     for (const uint32_t variable : site.results) {
-      copy(std::as_bytes(std::span(&result, 1)), bytes_of(frame, variable, lane));
+      const std::span<std::byte> bytes = bytes_of(frame, variable, lane);
+      copy(std::as_bytes(std::span(&result, 1)), bytes);
+      std::fill_n(frame.unset.begin() + (bytes.data() - frame.stack.data()), bytes.size(), 0);
     }
   }
   warp.add({&frame, group.instruction().next, group.lanes});
@@ -121,7 +134,7 @@ void call_address(Warp& warp, const Group& group, uint64_t address) {
   const size_t count = std::min(site.arguments.size(), callee.routine->stack_variables.size());
   for (size_t i = 0; i < count; ++i) {
     for (const int lane : EachLane{group.lanes}) {
-      copy(bytes_of(caller, site.arguments[i], lane), bytes_of(callee, i, lane));
+      pass(caller, site.arguments[i], callee, i, lane);
     }
   }
 }
@@ -129,6 +142,7 @@ void call_address(Warp& warp, const Group& group, uint64_t address) {
 }  // namespace
 
 void start_kernel(Warp& warp) {
+  warp.last_work = {};
   enter(warp, warp.machine.kernel, warp.alive, nullptr);
 }
 
@@ -151,7 +165,7 @@ void return_from_call(Warp& warp, const Group& group) {
   const size_t first_result = callee.routine->function->parameters.size();
   for (size_t i = 0; i < site.results.size(); ++i) {
     for (const int lane : EachLane{group.lanes}) {
-      copy(bytes_of(callee, first_result + i, lane), bytes_of(caller, site.results[i], lane));
+      pass(callee, first_result + i, caller, site.results[i], lane);
     }
   }
   warp.add({&caller, callee.call->next, group.lanes});

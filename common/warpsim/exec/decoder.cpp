@@ -258,6 +258,8 @@ Routine decode(const ptx::Function& function, Linker& linker) {
   note_readers(routine);
   note_speculation(routine);
   lay_out_for_reconvergence(routine);
+  note_flags(routine);
+  note_unwritten(routine);
   for (const Instruction& instruction : routine.code) {
     routine.counts.push_back({instruction.location, instruction.category});
   }

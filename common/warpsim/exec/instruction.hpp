@@ -107,8 +107,18 @@ enum class Flow : uint8_t {
 };
 
 // How an undefined value in a source reaches the results (see undefined_values.cpp).
-// kAnd and kOr are of predicates only.
-enum class Dependence : uint8_t { kAll, kSelect, kAnd, kOr, kMemory };
+enum class Dependence : uint8_t {
+  kAll,
+  kArithmetic,  // Floating-point add, subtract and multiply, which pass on a NaN.
+  kCopy,
+  kSelect,
+  kAnd,  // These two are of predicates.
+  kOr,
+  kMask,    // An `and` of integers.
+  kSplice,  // Joins bytes of several sources.
+  kShuffle,
+  kMemory,
+};
 
 struct Frame;
 struct Instruction;
@@ -138,6 +148,8 @@ struct Instruction {
   Flow flow = Flow::kNext;
   Category category = Category::kOther;
   Dependence dependence = Dependence::kAll;
+  bool compares = false;
+  bool meets_unwritten = false;  // Its rows may hold what came from Routine::unwritten.
   Options options;
 
   // The lanes that run it are predicate(guard) ^ guard_flip.
@@ -162,6 +174,12 @@ struct Instruction {
   bool checks_old = false;
   bool only_copied = false;
   bool is_speculative = false;
+  bool is_read_only = false;
+  bool is_volatile_data = false;
+  bool may_be_guess = false;
+  uint8_t padding_elements =
+      0;  // A bit for each element of a store that may be a struct's padding.
+  const SourceLocation* updates = nullptr;
   int64_t offset = 0;
 
   const SourceLocation* location = nullptr;

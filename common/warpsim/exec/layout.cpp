@@ -5,55 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "warpsim/exec/routine.hpp"
+#include "warpsim/exec/control_flow.hpp"
 
 namespace warpsim::exec {
 namespace {
-
-// Calls `visit` on each field that names an instruction which may follow this one.
-template <typename Visit>
-void for_each_successor(Routine& routine, Instruction& instruction, const Visit& visit) {
-  const Flow flow = instruction.flow;
-  const bool leaves = flow == Flow::kBranch || flow == Flow::kIndexedBranch ||
-                      flow == Flow::kReturn || flow == Flow::kExit;
-  if (flow == Flow::kBranch) visit(instruction.target);
-  if (flow == Flow::kIndexedBranch) {
-    for (uint32_t& target : routine.branch_tables[instruction.target]) visit(target);
-  }
-  if (!leaves || instruction.guard != kZeroRow) visit(instruction.next);
-}
-
-struct BasicBlock {
-  uint32_t first = 0;
-  uint32_t end = 0;
-  std::vector<uint32_t> successors;
-  std::vector<uint32_t> predecessors;
-};
-
-std::vector<BasicBlock> find_blocks(Routine& routine) {
-  std::vector<Instruction>& code = routine.code;
-  std::vector<bool> starts(code.size() + 1);
-  starts[0] = true;
-  for (Instruction& instruction : code) {
-    if (instruction.flow == Flow::kNext) continue;
-    starts[instruction.next] = true;
-    for_each_successor(routine, instruction, [&](uint32_t target) { starts[target] = true; });
-  }
-  std::vector<BasicBlock> blocks;
-  std::vector<uint32_t> block_of(code.size());
-  for (uint32_t i = 0; i < code.size(); ++i) {
-    if (starts[i]) blocks.emplace_back().first = i;
-    blocks.back().end = i + 1;
-    block_of[i] = blocks.size() - 1;
-  }
-  for (uint32_t i = 0; i < blocks.size(); ++i) {
-    for_each_successor(routine, code[blocks[i].end - 1], [&](uint32_t target) {
-      blocks[i].successors.push_back(block_of[target]);
-      blocks[block_of[target]].predecessors.push_back(i);
-    });
-  }
-  return blocks;
-}
 
 class Layout {
  public:

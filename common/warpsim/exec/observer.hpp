@@ -8,8 +8,10 @@
 //   Program (equal locations share one), and Launch and Block, which last until their end call.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -50,6 +52,9 @@ enum class AccessKind : uint8_t { kLoad, kStore, kAtomic };
 enum class Scope : uint8_t { kBlock, kDevice, kSystem };
 enum class Ordering : uint8_t { kWeak, kVolatile, kRelaxed, kAcquire, kRelease, kAcquireRelease };
 
+// By element of a vector: the lanes that load bytes which nothing has written.
+using UnsetLanes = std::array<LaneMask, 4>;
+
 // One warp's load, store or atomic. Parameters are not reported. Faulty lanes are left out, and a
 // generic access whose lanes fall in several spaces is reported once for each.
 // Loads and stores are reported BEFORE they take effect, atomics after.
@@ -66,6 +71,11 @@ struct Access {
   bool checks_old = false;      // An atomic that a stale guess cannot harm: cas, min, max, and, or.
   bool only_copied = false;     // A load whose values are at most stored again, unchanged.
   bool is_speculative = false;  // A load that the source may not ask for: see speculation.cpp.
+  bool is_read_only = false;    // ld.global.nc: a load through the cache that never sees a write.
+  bool is_volatile_data = false;  // A volatile load that is not of a flag: see flags.cpp.
+  bool may_be_guess = false;      // A load whose value is never stored, except by an atomic.
+  // Stores: where the thread may just have read the same element, as in `a[i] += x`. Or null.
+  const SourceLocation* updates = nullptr;
 
   // By lane. A device address, or an offset in the block's shared or the thread's local memory.
   const uint64_t* addresses = nullptr;
@@ -73,6 +83,8 @@ struct Access {
   std::byte* const* memory = nullptr;
   // Stores: lane i is about to write the `size` bytes at stored + i * size.
   const std::byte* stored = nullptr;
+  // Loads: an observer may add lanes here, and gets a kUnsetMemory fault if their values matter.
+  UnsetLanes* unset = nullptr;
   // Global and constant: the span that holds every lane, or null if they fall in several.
   const Span* span = nullptr;
   // If the lanes are adjacent and touch adjacent elements of one variable or allocation, as they
@@ -106,9 +118,16 @@ enum class FaultKind : uint8_t {
   kBadFree,
   // The kernel goes on.
   kDivergentBarrier,  // Threads met at different __syncthreads(); `other` is the second.
-  kBarrierAfterExit,  // Some thread exited without reaching this __syncthreads().
+  kBarrierPerRole,    // The same, but they are whole warps, and neither will reach the other's.
+  kSkippedBarrier,    // A thread went past this __syncthreads(), and on working at `other`.
+  kBarrierAfterExit,  // A thread returned before this __syncthreads().
   kWrongMask,         // A *_sync mask leaves out its caller, or the lanes' masks disagree.
   kUndefinedShuffle,  // A value shuffled from a lane that took no part is used, at `other`.
+  // These are about an uninitialized value that is read here and used at `other`.
+  kUnsetMemory,  // From `address` in `space`.
+  kUnsetLocal,   // From byte `offset` of the `variable_size` that a function has in local memory.
+  kUnsetRegister,
+  kUnsetFolded,  // nvcc has put a NaN in its place.
   // The launch ends.
   kDeadlock,
   kStepLimit,
@@ -134,6 +153,8 @@ struct Fault {
   std::string_view variable{};
   uint64_t variable_size = 0;
   int64_t offset = 0;
+  // kUnsetLocal: a thread that wrote this byte of its own copy, as if the array were shared.
+  std::optional<uint32_t> writer{};
 };
 
 enum class Category : uint8_t {

@@ -1,12 +1,15 @@
 // What becomes of the values that loads and atomics give. The checkers are kinder to a value that
-// is only copied, and an atomic whose result is dropped learns nothing from other threads.
+// is only copied or only a guess, and an atomic whose result is dropped learns nothing from other
+// threads.
 #include <algorithm>
+#include <map>
 
-#include "warpsim/exec/routine.hpp"
+#include "warpsim/exec/data_flow.hpp"
 
 namespace warpsim::exec {
+namespace {
 
-void note_readers(Routine& routine) {
+void note_uses(Routine& routine) {
   enum Use : uint8_t { kUnread, kStored, kComputedWith };
   std::vector<Use> uses(routine.row_count, kUnread);
   for (const Instruction& instruction : routine.code) {
@@ -32,6 +35,70 @@ void note_readers(Routine& routine) {
     // A load of which nothing is read was made on purpose.
     if (unused != low_bits(instruction.elements)) instruction.unused_elements = unused;
   }
+}
+
+void note_guesses(Routine& routine, const DataFlow& flow) {
+  const auto checks_old = [](const Instruction& instruction) { return instruction.checks_old; };
+  if (routine.calls.empty() && std::ranges::none_of(routine.code, checks_old)) return;
+  RowSet stored = flow.no_rows();
+  for (const Instruction& instruction : routine.code) {
+    const bool keeps = instruction.access == AccessKind::kStore
+                           ? instruction.space != Space::kParameter
+                           : instruction.access == AccessKind::kAtomic && !instruction.checks_old;
+    for (const RowIndex row : instruction.sources) stored[row] = stored[row] || keeps;
+  }
+  stored = flow.sources_of(stored);
+  for (Instruction& instruction : routine.code) {
+    instruction.may_be_guess =
+        instruction.access == AccessKind::kLoad && !stored[instruction.results[0]];
+  }
+}
+
+void note_updates(Routine& routine) {
+  std::map<std::pair<RowIndex, int64_t>, const SourceLocation*> loads;  // By address.
+  for (Instruction& instruction : routine.code) {
+    const std::pair address(instruction.sources[0], instruction.offset);
+    if (instruction.flow == Flow::kBarrier) loads.clear();
+    if (instruction.access == AccessKind::kLoad) loads[address] = instruction.location;
+    if (instruction.access != AccessKind::kStore) continue;
+    if (const auto load = loads.find(address); load != loads.end()) {
+      instruction.updates = load->second;
+    }
+  }
+}
+
+// Padding comes after a field, and is only ever loaded and moved.
+void note_padding(Routine& routine, const DataFlow& flow) {
+  const auto moves = [](const Instruction& instruction) {
+    return instruction.dependence == Dependence::kCopy ||
+           instruction.dependence == Dependence::kSelect;
+  };
+  RowSet computed = flow.no_rows();
+  for (const Instruction& instruction : routine.code) {
+    if (moves(instruction) || instruction.access == AccessKind::kLoad ||
+        instruction.dependence == Dependence::kShuffle) {
+      continue;
+    }
+    // A selp's predicate is computed, but is not what it moves.
+    for (const RowIndex row : instruction.results) computed[row] = !instruction.compares;
+  }
+  computed = flow.results_of(computed, moves);
+  for (Instruction& store : routine.code) {
+    for (size_t i = 0; store.access == AccessKind::kStore && i < store.elements; ++i) {
+      const bool follows_a_field = i > 0 || (store.offset != 0 && !store.options.type.is_float());
+      if (follows_a_field && !computed[store.sources[1 + i]]) store.padding_elements |= 1U << i;
+    }
+  }
+}
+
+}  // namespace
+
+void note_readers(Routine& routine) {
+  note_uses(routine);
+  note_updates(routine);
+  const DataFlow flow(routine);
+  note_guesses(routine, flow);
+  note_padding(routine, flow);
 }
 
 }  // namespace warpsim::exec

@@ -4,6 +4,7 @@
 // own. So an address tells which variable it came from even after it has run off the end.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -65,6 +66,30 @@ struct SpecialRegister {
   bool varies_by_lane = false;
 };
 
+// Where one lane's undefined value came from.
+struct Origin {
+  FaultKind kind = FaultKind::kUnsetRegister;
+  Space space = Space::kGeneric;
+  bool is_copy = true;  // Nothing has been computed from it.
+  bool may_be_padding = true;
+  uint32_t thread = 0;
+  const SourceLocation* location = nullptr;  // For a register, null until it is first used.
+  uint64_t address = 0;                      // For local memory, the byte's address on the host.
+
+  // Whether it is from a thread's own variable.
+  bool is_private() const {
+    return kind != FaultKind::kUnsetMemory && kind != FaultKind::kUndefinedShuffle;
+  }
+};
+using Origins = std::array<Origin, kWarpSize>;
+
+// A row that some path through the routine reads before writing it.
+struct UnwrittenRow {
+  RowIndex row;
+  uint64_t value;
+  FaultKind kind;
+};
+
 struct Routine;
 
 // One call of a routine by some lanes of a warp.
@@ -78,8 +103,15 @@ struct Frame {
   uint32_t stack_offset = 0;  // The stack bytes of all callers.
   LaneMask lanes = 0;         // Those that have not returned yet.
 
-  // By row: the lanes whose value came from an undefined shuffle. Empty until there is one.
-  std::vector<LaneMask> undefined;
+  // See undefined_values.hpp.
+  std::vector<LaneMask> undefined;                // By row. Empty until some lane is.
+  std::vector<std::unique_ptr<Origins>> origins;  // By row, and good where `undefined` says so.
+  std::vector<uint8_t> unset;                     // 1 for each byte of `stack` with no value.
+  bool follows_all = false;
+
+  bool follows(const Instruction& instruction) const {
+    return follows_all | instruction.meets_unwritten;
+  }
 };
 
 struct Routine {
@@ -97,6 +129,9 @@ struct Routine {
   std::vector<std::pair<RowIndex, uint64_t>> constants;
   std::vector<std::pair<RowIndex, SpecialRegister>> special_registers;
 
+  std::vector<UnwrittenRow> unwritten;
+  bool is_library = false;  // Thrust or CUB, with at most some functors of the user's inlined.
+
   // In a device function, the parameters and then the results come first.
   std::vector<StackVariable> stack_variables;
   uint32_t stack_bytes = 0;
@@ -109,8 +144,8 @@ struct Routine {
   std::vector<std::unique_ptr<Frame>> spare_frames;
 };
 
-// Sets Instruction::only_copied and unused_elements, and drops the results of atomics that nothing
-// reads.
+// Sets the fields of memory instructions that say what becomes of their values, and drops the
+// results of atomics that nothing reads.
 void note_readers(Routine& routine);
 
 // Sets Instruction::is_speculative, and fills in Routine::gates.
@@ -119,5 +154,11 @@ void note_speculation(Routine& routine);
 // Reorders the code so that running the lanes with the lowest program counter first brings a warp
 // back together as early as a GPU does.
 void lay_out_for_reconvergence(Routine& routine);
+
+// Sets Instruction::is_volatile_data, in code that has been laid out.
+void note_flags(Routine& routine);
+
+// Fills in Routine::unwritten and is_library, and sets Instruction::meets_unwritten.
+void note_unwritten(Routine& routine);
 
 }  // namespace warpsim::exec

@@ -7,8 +7,10 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "warpsim/exec/linker.hpp"
@@ -40,6 +42,12 @@ struct Machine {
   uint64_t forgiven_steps = 0;  // Those that do not count towards LaunchConfig::max_steps.
   uint64_t progress = 0;        // Grows with whatever may end another thread's wait.
   Stalls* stalls = nullptr;     // Only in a hostile schedule.
+  std::set<std::tuple<FaultKind, const void*, const void*>> judged{};
+
+  // Whether this is the launch's first question about such a fault at these two places.
+  bool is_new(FaultKind kind, const void* place, const void* other) {
+    return judged.emplace(kind, place, other).second;
+  }
 
   template <typename... Parameters, typename... Arguments>
   void notify(void (Observer::*event)(Parameters...), const Arguments&... arguments) const {
@@ -120,7 +128,10 @@ struct Warp {
   LaneMask ayes = 0;  // What a vote offers.
   LaneMask offered_undefined = 0;
   LaneMask meeting = 0;  // The lanes that are completing one together.
-  const SourceLocation* undefined_shuffle = nullptr;
+  Origins offered_origins{};
+
+  // Each lane's last store or atomic since the block's last barrier, or null.
+  std::array<const Instruction*, kWarpSize> last_work{};
 
   Site site(const Instruction& instruction, LaneMask lanes) const;
   Fault fault(FaultKind kind, const Instruction& instruction, LaneMask lanes,
@@ -138,8 +149,9 @@ struct Warp {
 // One of a block's 16 hardware barriers.
 struct BarrierState {
   const Instruction* first = nullptr;  // Where the first thread arrived, or null if none has.
-  std::vector<LaneMask> arrived;       // By warp.
-  uint32_t expected_warps = 0;         // 0 means all threads.
+  uint32_t first_thread = 0;
+  std::vector<LaneMask> arrived;  // By warp.
+  uint32_t expected_warps = 0;    // 0 means all threads.
   uint32_t true_votes = 0;
 };
 
@@ -184,9 +196,5 @@ void wait_at_warp_sync(Warp& warp, const Group& group);
 void complete_warp_syncs(Warp& warp);
 // Reports lanes that wait for lanes that cannot come, and lets them go on. Returns whether any did.
 bool break_warp_syncs(Warp& warp);
-
-// undefined_values.cpp. Call before running the instruction, if Frame::undefined is not empty.
-void track_undefined(const Step& step, const Instruction& instruction, LaneMask active);
-void mark_undefined(const Step& step, RowIndex row, LaneMask lanes);
 
 }  // namespace warpsim::exec

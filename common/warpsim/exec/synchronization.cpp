@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "warpsim/exec/barrier_faults.hpp"
 #include "warpsim/exec/state.hpp"
+#include "warpsim/exec/undefined_values.hpp"
 
 namespace warpsim::exec {
 namespace {
@@ -33,10 +35,6 @@ void release(Warp& warp, LaneMask lanes, const Matches& matches, const Visit& vi
   }
 }
 
-BarrierMode barrier_mode(const Instruction& instruction) {
-  return static_cast<BarrierMode>(instruction.options.mode);
-}
-
 uint32_t barrier_operand(const Group& group, size_t source) {
   return group.frame->rows[group.instruction().sources[source]][std::countr_zero(group.lanes)];
 }
@@ -57,25 +55,10 @@ bool is_complete(const BlockState& block, const BarrierState& barrier) {
   return complete == running || (barrier.expected_warps != 0 && complete >= barrier.expected_warps);
 }
 
-void report_exited_threads(const BlockState& block, const BarrierState& barrier) {
-  const Warp* waiting = nullptr;
-  const Warp* exited = nullptr;
-  for (const Warp& warp : block.warps) {
-    if (!waiting && barrier.arrived[warp.index] != 0) waiting = &warp;
-    if (!exited && warp.alive != warp.launched) exited = &warp;
-  }
-  if (!waiting || !exited) return;
-  const uint32_t thread =
-      exited->index * kWarpSize + std::countr_zero(exited->launched & ~exited->alive);
-  waiting->report(
-      waiting->fault(FaultKind::kBarrierAfterExit, *barrier.first, barrier.arrived[waiting->index],
-                     "thread " + std::to_string(thread) + " exited without reaching this barrier"));
-}
-
 void open(BlockState& block, size_t number) {
   BarrierState& barrier = block.barriers[number];
   const bool whole_block = barrier.expected_warps == 0;
-  if (whole_block) report_exited_threads(block, barrier);
+  if (whole_block) judge_exited_threads(block, barrier);
   block.warps[0].machine.notify(&Observer::barrier, Barrier{&block.id, barrier.first->location,
                                                             barrier.arrived, whole_block});
 
@@ -96,10 +79,6 @@ void open(BlockState& block, size_t number) {
   };
   for (Warp& warp : block.warps) release(warp, barrier.arrived[warp.index], waits_here, reduce);
   barrier.first = nullptr;
-}
-
-bool must_be_convergent(const Instruction& instruction) {
-  return barrier_mode(instruction) <= BarrierMode::kSyncThreads;
 }
 
 std::string hexadecimal(LaneMask mask) {
@@ -125,8 +104,8 @@ void offer(const Step& step, const Instruction& instruction) {
     warp.offered[lane] = values[lane];
   });
   warp.ayes = (warp.ayes & ~step.lanes) | (votes & step.lanes);
-  const LaneMask undefined = step.frame.undefined.empty() ? 0 : step.frame.undefined[source];
-  warp.offered_undefined = (warp.offered_undefined & ~step.lanes) | (undefined & step.lanes);
+  warp.offered_undefined &= ~step.lanes;
+  if (step.frame.follows(instruction)) offer_undefined(step, source);
 }
 
 // The lanes among `lanes` that gave the mask `members`.
@@ -180,18 +159,12 @@ void arrive_at_barrier(Warp& warp, const Group& group) {
   BarrierState& barrier = warp.block.barriers[barrier_number(group)];
   if (barrier.first == nullptr) {
     barrier.first = &instruction;
+    barrier.first_thread = warp.index * kWarpSize + std::countr_zero(group.lanes);
     barrier.arrived.assign(warp.block.warps.size(), 0);
     barrier.expected_warps = barrier_operand(group, 1) / kWarpSize;
     barrier.true_votes = 0;
-  } else if (barrier.first != &instruction && barrier.expected_warps == 0 &&
-             (must_be_convergent(instruction) || must_be_convergent(*barrier.first))) {
-    Fault fault = warp.fault(FaultKind::kDivergentBarrier, instruction, group.lanes,
-                             "other threads of the block wait at a different barrier");
-    fault.other = barrier.first->location;
-    const auto other = std::find_if(barrier.arrived.begin(), barrier.arrived.end(),
-                                    [](LaneMask lanes) { return lanes != 0; });
-    fault.other_thread = (other - barrier.arrived.begin()) * kWarpSize + std::countr_zero(*other);
-    warp.report(fault);
+  } else if (barrier.expected_warps == 0) {
+    judge_arrival(warp, group, barrier);
   }
   const LaneMask votes = predicate_source(warp.step(group), instruction, 2);
   barrier.true_votes += std::popcount(votes & group.lanes);

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "warpsim/exec/instruction.hpp"
+
 namespace warpsim::exec {
 
 // Options::mode of a barrier. Its sources are its number, its thread count, and a predicate.
@@ -15,6 +17,10 @@ enum class BarrierMode : uint8_t {
   kSyncAnywhere,  // barrier.sync, which cooperative groups use, lifts that rule.
   kArrive,        // Does not wait.
 };
+
+inline BarrierMode barrier_mode(const Instruction& instruction) {
+  return static_cast<BarrierMode>(instruction.options.mode);
+}
 
 // A *.sync instruction's first source is what the lane offers to the others. This is its mask.
 constexpr size_t kMemberMaskSource = 4;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "warpsim/exec/stalls.hpp"
+#include "warpsim/exec/undefined_values.hpp"
 
 namespace warpsim::exec {
 namespace {
@@ -48,7 +49,7 @@ class GroupRunner {
       ++steps_;
       ++counts[group_.pc].warps;
       counts[group_.pc].lanes += width;
-      if (!step_.frame.undefined.empty()) track_undefined(step_, instruction, group_.lanes);
+      if (step_.frame.follows(instruction)) track_undefined(step_, instruction, group_.lanes);
       if (step_.lanes == 0) {
         group_.pc = instruction.next;
       } else if (instruction.flow == Flow::kNext) {

@@ -41,8 +41,10 @@ struct Finding {
   std::string_view kind;
   std::string summary;
   Witness witness;
-  std::string_view cause;  // The usual cause and its cure, in a sentence or two.
+  // What to do, in a sentence or two. It states a cause only if the checker has seen it.
+  std::string_view cause;
   std::optional<Witness> other{};
+  std::string remarks{};  // Further sentences, which apply to just this finding.
 };
 
 constexpr std::string_view kUnsupportedCause =

@@ -31,7 +31,8 @@ std::string word(const Witness& witness) {
 
 std::string word(const Finding& finding) {
   return concat(finding.kind, ": ", finding.summary, "\n", word(finding.witness),
-                finding.other ? word(*finding.other) : "", "  ", finding.cause);
+                finding.other ? word(*finding.other) : "", "  ", finding.cause,
+                finding.remarks.empty() ? "" : "\n  ", finding.remarks);
 }
 
 // Equal for findings that one edit would cure. A race is the same whichever side came first.

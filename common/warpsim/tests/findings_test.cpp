@@ -37,6 +37,7 @@ void check_faulty(const std::string& program, const Expected& expected) {
   const Outcome outcome = simulate(program, expected.scenario + " faulty", kFewSteps);
   const bool is_warning = expected.kind.starts_with("warning: ");
   CHECK((outcome.status == 0) == is_warning);
+  CHECK(outcome.findings.empty() == is_warning);
   const std::vector<ReportedFinding>& found = is_warning ? outcome.warnings : outcome.findings;
   REQUIRE(!found.empty());
   const ReportedFinding& first = found.front();
@@ -67,7 +68,8 @@ void check_program(const std::string& program, const std::vector<Expected>& expe
 
 }  // namespace
 
-TEST_CASE("bad addresses and unset bytes are found") {
+TEST_CASE("bad addresses and uninitialized values are found") {
+  const std::vector<std::string> sum = {"unset-sum", "unset-sum, other"};
   check_program(
       "addresses",
       {{"no-guard", "out-of-bounds", "read by thread 232 of block 3 in double_all"},
@@ -86,7 +88,14 @@ TEST_CASE("bad addresses and unset bytes are found") {
        {"unset-through-copy", "uninitialized", "byte 252 of"},
        {"uncleared-sum", "uninitialized", "Clear it first"},
        {"unset-managed", "uninitialized", "byte 124 of `totals`"},
-       {"unset-shared", "uninitialized", "byte 200 of shared `tile`"}});
+       {"unset-shared", "uninitialized", "only the first 200 of its 256 bytes"},
+       {"unset-lane-matters", "uninitialized", "byte 16 of shared `slots`", kTwoLines},
+       {"lacks-shared", "uninitialized", "declare it `__shared__`"},
+       {"unset-local-array", "uninitialized", "Initialize it where it is declared"},
+       {"unset-sum", "uninitialized", "before it has been given a value", sum},
+       {"unset-sum-unrolled", "uninitialized", "the constant NaN", sum},
+       {"unset-in-branch", "uninitialized", "read by thread 1 ", kTwoLines},
+       {"unset-field", "uninitialized", "before it has been given a value"}});
 }
 
 TEST_CASE("races are found, with both lines") {
@@ -97,25 +106,50 @@ TEST_CASE("races are found, with both lines") {
                           {"tile-reused", "race", "two warps of one block", kTwoLines},
                           {"syncwarp-for-block", "race", "read by thread 32", kTwoLines},
                           {"flag-in-condition", "race", "read by thread 100", kTwoLines},
-                          {"plain-histogram", "race", "shared `bins`"},
+                          {"plain-histogram", "race", "Use an atomic such as atomicAdd"},
                           {"blocks-add-plainly", "race", "two blocks"},
                           {"cleared-in-kernel", "race", "updated atomically", kTwoLines},
                           {"atomic-too-narrow", "race", "block scope"},
                           {"stencil-in-place", "race", "two blocks touch byte 512", kTwoLines},
-                          {"bytes-overlap", "race", "touch byte 1 of"},
-                          {"writers-disagree", "race", "written by thread 1 "},
+                          {"bytes-overlap", "race", "touch byte 32 of"},
+                          {"writers-disagree", "race", "two blocks touch byte 0"},
                           {"ticket-unfenced", "race", "two blocks", ticket},
                           {"ticket-block-fence", "race", "two blocks", ticket},
                           {"ticket-too-early", "race", "by thread 1 of block 0", kTwoLines},
                           {"look-back-unfenced", "race", "two blocks", kTwoLines},
                           {"lock-unfenced", "race", "add_under_lock"},
-                          {"append-reads-length", "race", "two blocks", kTwoLines}});
+                          {"append-reads-length", "race", "two blocks", kTwoLines},
+                          {"volatile-last-warp", "race", "`volatile` makes", kTwoLines},
+                          {"volatile-maximum", "race", "two lanes of one warp"},
+                          {"volatile-between-warps", "race", "two warps of one block", kTwoLines},
+                          {"widest-scope", "race", "put __syncthreads() between", kTwoLines},
+                          {"lanes-share-index", "race", "both write element 3"},
+                          {"no-column-bound", "race", "The index on this line is the same"},
+                          {"stale-read-only-cache", "race", "read-only cache", kTwoLines},
+                          {"flag-without-acquire", "warning: race", "no fence", kTwoLines},
+                          {"guess-is-kept", "race", "updated atomically", kTwoLines}});
+}
+
+TEST_CASE("two writes to one element are shown with their values, and get no barrier as a cure") {
+  const auto [scenario, earlier, later] = GENERATE(table<std::string, std::string, std::string>(
+      {{"lanes-share-index", "thread 0 of block 0 in fill_slots, with the value 0.5",
+        "thread 1 of block 0 in fill_slots, with the value 1.5"},
+       {"no-column-bound", "thread 20 of block 0 in fill_rows, with the value 10",
+        "thread 0 of block 1 in fill_rows, with the value 11"}}));
+  const std::string text = simulate("races", scenario + " faulty").findings.at(0).text;
+  CHECK_THAT(text, mentions(earlier));
+  CHECK_THAT(text, mentions(later));
+  CHECK(text.find("__sync") == std::string::npos);
 }
 
 TEST_CASE("bad barriers, wrong masks and hangs are found") {
-  check_program("waits", {{"return-before-barrier", "barrier", "thread 50 exited"},
+  check_program("waits", {{"return-before-barrier", "warning: barrier", "thread 50 exited"},
                           {"barrier-in-branch", "barrier", "a different barrier", kTwoLines},
-                          {"barrier-in-uneven-loop", "barrier", "thread 36 exited"},
+                          {"barrier-in-uneven-loop", "warning: barrier", "thread 36 exited"},
+                          {"barrier-skipped", "barrier", "thread 32 skips this barrier", kTwoLines},
+                          {"barrier-out-of-step", "barrier", "a different barrier", kTwoLines},
+                          {"barrier-per-role", "warning: barrier", "other warps", kTwoLines},
+                          {"return-leaves-slot", "uninitialized", "byte 204 of shared `tile`"},
                           {"lane-not-in-mask", "barrier", "lane 16 is not in its own mask"},
                           {"mask-names-absent-lane", "barrier", "names lane 16"},
                           {"return-before-shuffle", "barrier", "had exited", kTwoLines},

@@ -132,6 +132,7 @@ void on_predicates(const Step& step, const Instruction& instruction) {
 template <auto Compute, Dependence kDependence>
 void decode_logic(Decoder& d, int source_count) {
   const bool is_predicate = d.set_type("pred b16 b32 b64").kind == Type::Kind::kPredicate;
+  if (kDependence == Dependence::kAnd) d.instruction.dependence = Dependence::kMask;
   if (is_predicate) d.instruction.dependence = kDependence;
   d.bind(is_predicate ? on_predicates<Compute> : lanewise<Compute>, source_count);
 }
@@ -161,6 +162,11 @@ void decode_bfind(Decoder& d) {
   d.bind(lanewise<find_top_bit>, 1, "u32 u64 s32 s64");
 }
 
+Decoder& splicing(Decoder& d) {
+  d.instruction.dependence = Dependence::kSplice;
+  return d;
+}
+
 constexpr Opcode kBitOpcodes[] = {
     {"and", [](Decoder& d) { decode_logic<bit_and, Dependence::kAnd>(d, 2); }},
     {"or", [](Decoder& d) { decode_logic<bit_or, Dependence::kOr>(d, 2); }},
@@ -176,8 +182,8 @@ constexpr Opcode kBitOpcodes[] = {
     {"bfind", decode_bfind},
     {"brev", [](Decoder& d) { d.bind(lanewise<reverse_bits>, 1, "b32 b64"); }},
     {"bfe", [](Decoder& d) { d.bind(lanewise<extract_field>, 3, "u32 u64 s32 s64"); }},
-    {"bfi", [](Decoder& d) { d.bind(lanewise<insert_field>, 4, "b32 b64"); }},
-    {"prmt", [](Decoder& d) { d.bind(lanewise<permute_bytes>, 3, "b32"); }},
+    {"bfi", [](Decoder& d) { splicing(d).bind(lanewise<insert_field>, 4, "b32 b64"); }},
+    {"prmt", [](Decoder& d) { splicing(d).bind(lanewise<permute_bytes>, 3, "b32"); }},
     {"fns", [](Decoder& d) { d.bind(lanewise<find_nth_set>, 3, "b32"); }},
     {"bmsk", [](Decoder& d) { take_clamp(d).bind(lanewise<bit_mask>, 2, "b32"); }},
     {"szext", [](Decoder& d) { take_clamp(d).bind(lanewise<extend_field>, 2, "u32 s32"); }},

@@ -5,6 +5,7 @@
 #include "warpsim/exec/decoder.hpp"
 #include "warpsim/exec/state.hpp"
 #include "warpsim/exec/synchronization.hpp"
+#include "warpsim/exec/undefined_values.hpp"
 
 namespace warpsim::exec {
 namespace {
@@ -31,7 +32,7 @@ void shuffle(const Step& step, const Instruction& instruction) {
   Warp& warp = step.warp;
   LaneMask in_range = 0;
   LaneMask absent = 0;
-  LaneMask inherited = 0;
+  std::array<uint8_t, kWarpSize> sources{};
   for (const int lane : EachLane{step.lanes}) {
     const int wanted =
         shuffle_source(instruction.options.mode, lane, step.rows[instruction.sources[1]][lane],
@@ -41,12 +42,12 @@ void shuffle(const Step& step, const Instruction& instruction) {
     step.rows[instruction.results[0]][lane] = present ? warp.offered[source] : kUndefinedValue;
     in_range |= LaneMask{wanted >= 0} << lane;
     absent |= LaneMask{!present} << lane;
-    inherited |= (warp.offered_undefined >> source & 1) << lane;
+    sources[lane] = source;
   }
   step.set_predicate(instruction.results[1], in_range);
-  if (instruction.location->in_library) absent = 0;
-  if (absent != 0) warp.undefined_shuffle = instruction.location;
-  mark_undefined(step, instruction.results[0], absent | (inherited & ~absent));
+  if ((absent | warp.offered_undefined) != 0 || step.frame.follows(instruction)) {
+    track_shuffle(step, instruction, sources, absent);
+  }
 }
 
 // The lanes of the meeting that offered `value`.
@@ -94,6 +95,7 @@ void bind_member_mask(Decoder& d, Handler handler, Category category) {
 
 void decode_shfl(Decoder& d) {
   d.options.mode = d.require_one_of({"up", "down", "bfly", "idx"});
+  d.instruction.dependence = Dependence::kShuffle;
   const Type type = d.set_type("b32");
   d.bind_results();
   for (int i = 0; i < 3; ++i) d.bind_sources(type);

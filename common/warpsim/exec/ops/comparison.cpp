@@ -143,6 +143,7 @@ void decode_comparison(Decoder& d, Handler handler) {
                          : d.require_one_of({"lt", "eq", "le", "gt", "ne", "ge", "num", "nan",
                                              "ltu", "equ", "leu", "gtu", "neu", "geu"}));
   d.instruction.run = handler;
+  d.instruction.compares = true;
   d.bind_results();
   d.bind_sources(type);
   d.bind_sources(type);
@@ -173,6 +174,7 @@ void decode_slct(Decoder& d) {
 void decode_testp(Decoder& d) {
   d.options.mode =
       d.require_one_of({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
+  d.instruction.compares = true;
   d.bind(run_testp, 1, "f32 f64");
 }
 

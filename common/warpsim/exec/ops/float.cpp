@@ -110,6 +110,7 @@ void bind_operation(Decoder& d, int source_count) {
 
 template <const auto& Operation, int kSources>
 void decode_arithmetic(Decoder& d) {
+  d.instruction.dependence = Dependence::kArithmetic;
   take_type_and_flush(d, kAllFloats);
   d.options.rounding = d.take_rounding();
   d.options.saturate = d.take("sat");

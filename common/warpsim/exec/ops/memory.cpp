@@ -5,6 +5,7 @@
 #include "warpsim/exec/access.hpp"
 #include "warpsim/exec/decoder.hpp"
 #include "warpsim/exec/ops/float_format.hpp"
+#include "warpsim/exec/undefined_values.hpp"
 
 namespace warpsim::exec {
 namespace {
@@ -32,9 +33,18 @@ void record_poll(const Step& step, const Instruction& instruction, const WarpAcc
   step.warp.spin.record_poll(fingerprint);
 }
 
+void note_work(const Step& step, const Instruction& instruction, LaneMask lanes) {
+  auto& last_work = step.warp.last_work;
+  for_each_lane(lanes, [&](int lane) { last_work[lane] = &instruction; });
+}
+
 void load(const Step& step, const Instruction& instruction) {
   const WarpAccess access(step, instruction, AccessKind::kLoad);
-  access.announce();
+  UnsetLanes unset{};
+  access.announce(nullptr, &unset);
+  if ((unset[0] | unset[1] | unset[2] | unset[3] | access.lanes_on_stack()) != 0) {
+    track_load(step, instruction, access, unset);
+  }
   const Type type = instruction.options.type;
   const uint64_t sign = type.is_signed() ? type.sign_bit() : 0;
   with_word(type.bytes(), [&](auto zero) {
@@ -76,6 +86,10 @@ void load_parameter(const Step& step, const Instruction& instruction) {
 
 void store(const Step& step, const Instruction& instruction) {
   const WarpAccess access(step, instruction, AccessKind::kStore);
+  if (step.frame.follows(instruction) || access.lanes_on_stack() != 0) {
+    track_store(step, instruction, access);
+  }
+  note_work(step, instruction, step.lanes & ~access.lanes_on_stack());
   std::array<std::byte, kLargestAccess * kWarpSize> stored;
   with_word(instruction.options.type.bytes(), [&](auto zero) {
     using Word = decltype(zero);
@@ -160,6 +174,7 @@ uint64_t apply_atomic(const Options& o, uint64_t old, uint64_t b, uint64_t c, bo
 
 void atomic(const Step& step, const Instruction& instruction) {
   const WarpAccess access(step, instruction, AccessKind::kAtomic);
+  note_work(step, instruction, step.lanes);
   const Options& o = instruction.options;
   bool changed = false;
   with_word(o.type.bytes(), [&](auto zero) {
@@ -218,7 +233,7 @@ size_t take_transfer_modifiers(Decoder& d) {
 
 void decode_load(Decoder& d) {
   const size_t elements = take_transfer_modifiers(d);
-  d.take("nc");
+  d.instruction.is_read_only = d.take("nc");
   d.instruction.access = AccessKind::kLoad;
   if (d.bind_results() != elements) throw Unsupported("a vector register");
   const bool is_named_parameter = d.instruction.space == Space::kParameter && elements == 1 &&

@@ -54,6 +54,7 @@ void decode_mov(Decoder& d) {
   const Type type = d.set_type("pred b16 b32 b64 u16 u32 u64 s16 s32 s64 f32 f64");
   const size_t results = d.bind_results();
   const ptx::Operand& source = d.peek_operand();
+  d.instruction.dependence = Dependence::kCopy;
   if (type.kind == Type::Kind::kPredicate) {
     d.instruction.run = move_predicate;
     d.bind_predicate();
@@ -61,6 +62,7 @@ void decode_mov(Decoder& d) {
     const size_t parts = std::max(results, d.bind_sources(type));
     d.instruction.run = parts == 1 ? lanewise<move_plus> : results > 1 ? unpack : lanewise<pack>;
     d.options.mode = type.bits / parts;
+    if (parts > results) d.instruction.dependence = Dependence::kSplice;
   } else if (source.name == "%clock" || source.name == "%clock64" ||
              source.name == "%globaltimer") {
     d.instruction.run = read_clock;
@@ -185,6 +187,8 @@ void decode_cvt(Decoder& d) {
     handler = to_whole ? lanewise<float_to_whole_float> : lanewise<float_to_float>;
   } else if (o.source_type.is_float() || to_float) {
     handler = to_float ? lanewise<integer_to_float> : lanewise<float_to_integer>;
+  } else {
+    d.instruction.dependence = Dependence::kCopy;
   }
   d.bind(handler, 0);
   d.bind_sources(o.source_type);

@@ -201,6 +201,101 @@ void unset_shared(bool faulty) {
   EXPECT(y.at(0) == 2);
 }
 
+// A scan of all 32 slots, of which four are written. Clean form: only their sums are stored.
+__global__ void scan_slots(int* y, int last) {
+  __shared__ int slots[32];
+  if (threadIdx.x < 4) slots[threadIdx.x] = 1;
+  __syncwarp();
+  int sum = slots[threadIdx.x];  // unset-lane-matters
+  for (int step = 1; step < 32; step *= 2) {
+    const int left = __shfl_up_sync(0xFFFF'FFFF, sum, step);
+    if (threadIdx.x >= step) sum += left;
+  }
+  if (threadIdx.x == last) *y = sum;  // unset-lane-matters, other
+}
+void unset_lane_matters(bool faulty) {
+  const Buffer<int> y(1);
+  scan_slots<<<1, 32>>>(y, faulty ? 4 : 3);
+  EXPECT(faulty || y.last() == 4);
+}
+
+template <bool kShares>
+__global__ void add_opposite(int* y) {
+  __shared__ int in_block[64];
+  int in_thread[64];
+  int* const values = kShares ? in_block : in_thread;
+  values[threadIdx.x] = y[threadIdx.x];
+  __syncthreads();
+  y[threadIdx.x] += values[63 - threadIdx.x];  // lacks-shared
+}
+void lacks_shared(bool faulty) {
+  const Buffer<int> y(64, 1);
+  (faulty ? add_opposite<false> : add_opposite<true>)<<<1, 64>>>(y);
+  EXPECT(faulty || y.last() == 2);
+}
+
+// Other threads do write the element that one lacks, but this array is not meant to be shared.
+__global__ void read_own_list(int* y, int beyond) {
+  int list[40];
+  for (int i = 0; i <= threadIdx.x; ++i) list[i] = y[i];
+  __syncthreads();
+  y[threadIdx.x] += list[threadIdx.x + beyond];  // unset-local-array
+}
+void unset_local_array(bool faulty) {
+  const Buffer<int> y(32, 1);
+  read_own_list<<<1, 32>>>(y, faulty ? 1 : 0);
+  EXPECT(faulty || y.last() == 2);
+}
+
+// With a known length, nvcc unrolls the loop and puts a NaN for the missing value.
+template <bool kClears, int kKnownLength>
+__global__ void sum_row(const float* x, float* y, int n) {
+  float sum;
+  if constexpr (kClears) sum = 0;
+  for (int i = 0; i < (kKnownLength > 0 ? kKnownLength : n); ++i) sum += x[i];  // unset-sum
+  *y = sum;                                                                     // unset-sum, other
+}
+template <int kKnownLength>
+void unset_sum(bool faulty) {
+  const Buffer<float> x(8, 1);
+  const Buffer<float> y(1);
+  (faulty ? sum_row<false, kKnownLength> : sum_row<true, kKnownLength>)<<<1, 1>>>(x, y, 8);
+  EXPECT(faulty || y.last() == 8);
+}
+
+// Only lane 0 gives `start` a value. Clean form: that is the lane that the others ask.
+__global__ void ask_leader(int* y, int leader) {
+  int start;
+  if (threadIdx.x == 0) start = atomicAdd(y, 32);
+  start = __shfl_sync(0xFFFF'FFFF, start, leader);  // unset-in-branch
+  y[start % 2 + threadIdx.x + 1] = 1;               // unset-in-branch, other
+}
+void unset_in_branch(bool faulty) {
+  const Buffer<int> y(34, 0);
+  ask_leader<<<1, 32>>>(y, faulty ? 1 : 0);
+  EXPECT(faulty || y.at(32) == 1);
+}
+
+struct Range {
+  int low;
+  int high;
+};
+__device__ __noinline__ int width_of(Range range, bool is_closed) {
+  if (!is_closed) return range.low;
+  return range.high - range.low;  // unset-field
+}
+__global__ void measure(int* y, bool has_high, bool is_closed) {
+  Range range;
+  range.low = y[0];
+  if (has_high) range.high = y[1];
+  y[2] = width_of(range, is_closed) + 1;
+}
+void unset_field(bool faulty) {
+  const Buffer<int> y(3, 5);
+  measure<<<1, 1>>>(y, false, faulty);
+  EXPECT(faulty || y.last() == 6);
+}
+
 int main(int argc, char** argv) {
   return run_scenario(argc, argv,
                       {{"no-guard", no_guard},
@@ -219,5 +314,12 @@ int main(int argc, char** argv) {
                        {"unset-through-copy", unset_through_copy},
                        {"uncleared-sum", uncleared_sum},
                        {"unset-managed", unset_managed},
-                       {"unset-shared", unset_shared}});
+                       {"unset-shared", unset_shared},
+                       {"unset-lane-matters", unset_lane_matters},
+                       {"lacks-shared", lacks_shared},
+                       {"unset-local-array", unset_local_array},
+                       {"unset-sum", unset_sum<0>},
+                       {"unset-sum-unrolled", unset_sum<8>},
+                       {"unset-in-branch", unset_in_branch},
+                       {"unset-field", unset_field}});
 }

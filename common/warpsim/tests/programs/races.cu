@@ -1,4 +1,6 @@
 // Races between the threads of one launch. See scenarios.cuh.
+#include <cuda/atomic>
+
 #include "scenarios.cuh"
 
 constexpr int kThreads = 128;
@@ -285,6 +287,146 @@ void append_reads_length(bool faulty) {
   EXPECT(faulty || list.last() == 1);
 }
 
+// The textbook's last warp, which needs a __syncwarp() on both sides of each write.
+template <bool kSyncs>
+__global__ void sum_last_warp(int* y) {
+  __shared__ volatile int sums[64];
+  const int t = threadIdx.x;
+  sums[t] = 1;
+  __syncthreads();
+  if (t >= 32) return;
+  int sum = sums[t];
+#pragma unroll
+  for (int half = 32; half > 0; half /= 2) {
+    sum += sums[t + half];  // volatile-last-warp, other
+    if (kSyncs) __syncwarp();
+    sums[t] = sum;  // volatile-last-warp
+    if (kSyncs) __syncwarp();
+  }
+  if (t == 0 && sum != 0) *y = sum;
+}
+void volatile_last_warp(bool faulty) {
+  const Buffer<int> y(1);
+  (faulty ? sum_last_warp<false> : sum_last_warp<true>)<<<1, 64>>>(y);
+  EXPECT(faulty || y.last() == 64);
+}
+
+// The values are compared, but with each other, so they are not flags.
+__global__ void find_largest(volatile int* x, bool syncs) {
+  const int t = threadIdx.x;
+  x[t] = t;
+  __syncwarp();
+  for (int half = 16; half > 0; half /= 2) {
+    if (t < half && x[t + half] > x[t]) x[t] = x[t + half];  // volatile-maximum
+    if (syncs) __syncwarp();
+  }
+}
+void volatile_maximum(bool faulty) {
+  const Buffer<int> x(32);
+  find_largest<<<1, 32>>>(x, !faulty);
+  EXPECT(faulty || x.at(0) == 31);
+}
+
+// The value is compared, but only as part of a sum.
+__global__ void share_start(int* y, int n, bool syncs) {
+  __shared__ volatile int start;
+  if (threadIdx.x == 0) start = y[n];  // volatile-between-warps, other
+  if (syncs) __syncthreads();
+  const int i = start + threadIdx.x;  // volatile-between-warps
+  if (i < n) y[i] = 1;
+}
+void volatile_between_warps(bool faulty) {
+  const Buffer<int> y(kThreads + 1, 0);
+  share_start<<<1, kThreads>>>(y, kThreads, !faulty);
+  EXPECT(faulty || y.at(kThreads - 1) == 1);
+}
+
+// Thread 0 races with its own warp first, but __syncwarp() would not be enough.
+__global__ void sum_by_first_thread(int* y, bool syncs) {
+  __shared__ int parts[kThreads];
+  parts[threadIdx.x] = 0;
+  __syncthreads();
+  parts[threadIdx.x] = y[threadIdx.x];  // widest-scope, other
+  if (syncs) __syncthreads();
+  if (threadIdx.x != 0) return;
+  for (int i = 1; i < blockDim.x; ++i) *y += parts[i];  // widest-scope
+}
+void widest_scope(bool faulty) {
+  const Buffer<int> y(kThreads, 1);
+  sum_by_first_thread<<<1, kThreads>>>(y, !faulty);
+  EXPECT(faulty || y.at(0) == kThreads);
+}
+
+__global__ void fill_slots(float* y, int lanes_per_slot) {
+  y[3 + threadIdx.x / lanes_per_slot] = threadIdx.x + 0.5F;  // lanes-share-index
+}
+void lanes_share_index(bool faulty) {
+  const Buffer<float> y(35);
+  fill_slots<<<1, 32>>>(y, faulty ? 2 : 1);
+  EXPECT(faulty || y.last() == 31.5F);
+}
+
+__global__ void fill_rows(int* y, int columns, bool is_bounded) {
+  if (is_bounded && threadIdx.x >= columns) return;
+  y[blockIdx.x * columns + threadIdx.x] = 10 + blockIdx.x;  // no-column-bound
+}
+void no_column_bound(bool faulty) {
+  const Buffer<int> y(64);
+  fill_rows<<<2, 32>>>(y, 20, !faulty);
+  EXPECT(faulty || y.at(20) == 11);
+}
+
+// Clean form: each thread reads its element through the cache before it overwrites it.
+template <bool kReadsFirst>
+__global__ void rewrite(int* y) {
+  const int t = threadIdx.x;
+  int value = kReadsFirst ? __ldg(&y[t]) : 0;
+  y[t] = value + 1;  // stale-read-only-cache, other
+  __syncthreads();
+  if (!kReadsFirst) value = __ldg(&y[t ^ 32]);  // stale-read-only-cache
+  y[kThreads + t] = value;
+}
+void stale_read_only_cache(bool faulty) {
+  const Buffer<int> y(2 * kThreads, 4);
+  (faulty ? rewrite<false> : rewrite<true>)<<<1, kThreads>>>(y);
+  EXPECT(faulty || (y.at(0) == 5 && y.last() == 4));
+}
+
+template <cuda::memory_order kOrder>
+__global__ void hand_over(int* y) {
+  const cuda::atomic_ref<int, cuda::thread_scope_device> ready(y[0]);
+  if (blockIdx.x == 0) {
+    y[1] = 7;  // flag-without-acquire, other
+    ready.store(1, cuda::memory_order_release);
+  } else {
+    while (ready.load(kOrder) == 0) continue;
+    y[2] = y[1];  // flag-without-acquire
+  }
+}
+void flag_without_acquire(bool faulty) {
+  const Buffer<int> y(3, 0);
+  (faulty ? hand_over<cuda::memory_order_relaxed>
+          : hand_over<cuda::memory_order_acquire>)<<<2, 1>>>(y);
+  EXPECT(faulty || y.last() == 7);
+}
+
+// Both guesses are read before either is checked. Faulty form: one is also stored as a result.
+template <bool kKeepsGuess>
+__global__ void add_to_both(int* y) {
+  int first = y[0];  // guess-is-kept, other
+  int second = y[1];
+  if (kKeepsGuess) y[2 + blockIdx.x] = first;
+  for (int seen; (seen = atomicCAS(&y[0], first, first + 1)) != first;) {  // guess-is-kept
+    first = seen;
+  }
+  for (int seen; (seen = atomicCAS(&y[1], second, second + 2)) != second;) second = seen;
+}
+void guess_is_kept(bool faulty) {
+  const Buffer<int> y(2 + kBlocks, 0);
+  (faulty ? add_to_both<true> : add_to_both<false>)<<<kBlocks, 1>>>(y);
+  EXPECT(y.at(0) == kBlocks && y.at(1) == 2 * kBlocks);
+}
+
 int main(int argc, char** argv) {
   return run_scenario(argc, argv,
                       {{"tree-without-barrier", tree_without_barrier},
@@ -305,5 +447,14 @@ int main(int argc, char** argv) {
                        {"ticket-too-early", ticket_too_early},
                        {"look-back-unfenced", look_back_unfenced},
                        {"lock-unfenced", lock_unfenced},
-                       {"append-reads-length", append_reads_length}});
+                       {"append-reads-length", append_reads_length},
+                       {"volatile-last-warp", volatile_last_warp},
+                       {"volatile-maximum", volatile_maximum},
+                       {"volatile-between-warps", volatile_between_warps},
+                       {"widest-scope", widest_scope},
+                       {"lanes-share-index", lanes_share_index},
+                       {"no-column-bound", no_column_bound},
+                       {"stale-read-only-cache", stale_read_only_cache},
+                       {"flag-without-acquire", flag_without_acquire},
+                       {"guess-is-kept", guess_is_kept}});
 }

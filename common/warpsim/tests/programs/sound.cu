@@ -206,6 +206,92 @@ void chained_blocks(bool) {
   EXPECT(rows.last() == kBlocks);
 }
 
+// A volatile flag ends a search early. It is polled by each thread, or by one for its block.
+template <bool kThroughShared>
+__global__ void search(volatile int* found, int wanted) {
+  __shared__ int stop;
+  if (kThroughShared) {
+    if (threadIdx.x == 0) stop = *found;
+    __syncthreads();
+    if (stop != 0) return;
+  }
+  for (int i = global_index(); i < 4000 && (kThroughShared || *found == 0);
+       i += kBlocks * kThreads) {
+    if (i % 1000 == wanted) *found = i;
+  }
+}
+void volatile_found_flag(bool) {
+  for (const auto kernel : {search<false>, search<true>}) {
+    const Buffer<int> found(1, 0);
+    kernel<<<kBlocks, kThreads>>>(found, 7);
+    EXPECT(found.last() % 1000 == 7);
+  }
+}
+
+// A status word holds its state and its value. A warp looks once at those of all earlier blocks.
+__global__ void count_ready(volatile unsigned* statuses, int* y) {
+  constexpr unsigned kReady = 1U << 31;
+  const unsigned status = threadIdx.x < blockIdx.x ? statuses[threadIdx.x] : 0;
+  const unsigned ready = __ballot_sync(kWholeWarp, (status & kReady) != 0);
+  if (threadIdx.x == 0) statuses[blockIdx.x] = kReady | 1;
+  y[global_index()] = (ready >> threadIdx.x & 1) != 0 ? status & ~kReady : 1;
+}
+void volatile_status_words(bool) {
+  const Buffer<unsigned> statuses(kBlocks, 0);
+  const Buffer<int> y(kBlocks * 32);
+  count_ready<<<kBlocks, 32>>>(statuses, y);
+  EXPECT(y.at(32) == 1);
+}
+
+// Volatile data behind a fence and a ticket, and behind a lock that compares two volatile words.
+__global__ void publish_volatile(volatile int* parts, int* counters, int* total) {
+  parts[blockIdx.x] = 1;
+  __threadfence();
+  if (atomicAdd(&counters[0], 1) == gridDim.x - 1) {
+    for (int block = 0; block < gridDim.x; ++block) *total += parts[block];
+  }
+  volatile int* const serving = &counters[2];
+  parts[kBlocks + 1 + blockIdx.x] = atomicAdd(&counters[1], 1);
+  while (*serving != parts[kBlocks + 1 + blockIdx.x]) continue;
+  __threadfence();
+  parts[kBlocks] = parts[kBlocks] + 1;
+  __threadfence();
+  atomicAdd(&counters[2], 1);
+}
+void volatile_behind_fences(bool) {
+  const Buffer<int> parts(2 * kBlocks + 1, 0);
+  const Buffer<int> counters(3, 0);
+  const Buffer<int> total(1, 0);
+  publish_volatile<<<kBlocks, 1>>>(parts, counters, total);
+  EXPECT(total.last() == kBlocks && parts.at(kBlocks) == kBlocks);
+}
+
+// Structs with padding pass through registers and a local array, and bytes are set one by one.
+__global__ void fill_piecewise(const Best* from, Best* to, uchar4* packed, int n) {
+  Best best;
+  best.value = -1;
+  best.index = -1;
+  Best kept[8];
+  for (int i = 0; i < n; ++i) {
+    if (from[i].value > best.value) best = from[i];
+    kept[i].value = i;
+    kept[i].index = i;
+  }
+  to[0] = best;
+  to[1] = kept[n - 1];
+  unsigned word;
+#pragma unroll 1
+  for (int i = 0; i < n; ++i) word = (word & ~(0xFFU << 8 * i)) | 3U << 8 * i;
+  *packed = make_uchar4(word, word >> 8, word >> 16, word >> 24);
+}
+void variables_filled_piecewise(bool) {
+  const Buffer<Best> from(4, {-2, 0});
+  const Buffer<Best> to(2);
+  const Buffer<uchar4> packed(1);
+  fill_piecewise<<<1, 1>>>(from, to, packed, 4);
+  EXPECT(to.at(0).index == -1 && to.last().index == 3 && packed.last().w == 3);
+}
+
 // Two streams share one pinned buffer, and the host fills a chunk while earlier ones are in flight.
 __global__ void add_one(int* y) {
   ++y[global_index()];
@@ -260,6 +346,10 @@ int main(int argc, char** argv) {
                        {"aggregated-atomics", aggregated_atomics},
                        {"shared-flag", shared_flag},
                        {"chained-blocks", chained_blocks},
+                       {"volatile-found-flag", volatile_found_flag},
+                       {"volatile-status-words", volatile_status_words},
+                       {"volatile-behind-fences", volatile_behind_fences},
+                       {"variables-filled-piecewise", variables_filled_piecewise},
                        {"pipelined-chunks", pipelined_chunks},
                        {"random-numbers-on-a-stream", random_numbers_on_a_stream}});
 }

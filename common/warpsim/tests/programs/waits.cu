@@ -49,6 +49,65 @@ void barrier_in_uneven_loop(bool faulty) {
   EXPECT(y.at(99) == 1);
 }
 
+__global__ void skip_and_go_on(int* y, int waiting) {
+  if (threadIdx.x < waiting) {
+    atomicAdd(&y[64], 1);
+    __syncthreads();  // barrier-skipped
+  }
+  y[threadIdx.x] = 1;  // barrier-skipped, other
+}
+void barrier_skipped(bool faulty) {
+  const Buffer<int> y(65, 0);
+  skip_and_go_on<<<1, 64>>>(y, faulty ? 32 : 64);
+  EXPECT(faulty || y.last() == 64);
+}
+
+// Whole warps meet at different barriers, but only because one of them has one barrier more.
+__global__ void fall_out_of_step(int* y, int waiting) {
+  if (threadIdx.x < waiting) {
+    atomicAdd(y, 1);
+    __syncthreads();  // barrier-out-of-step, other
+  }
+  atomicAdd(y, 1);
+  __syncthreads();  // barrier-out-of-step
+}
+void barrier_out_of_step(bool faulty) {
+  const Buffer<int> y(1, 0);
+  fall_out_of_step<<<1, 64>>>(y, faulty ? 32 : 64);
+  EXPECT(faulty || y.last() == 128);
+}
+
+__global__ void produce_and_consume(int* y, int producers) {
+  if (threadIdx.x < producers) {
+    y[threadIdx.x] = 1;
+    __syncthreads();  // barrier-per-role, other
+    atomicAdd(&y[64], 1);
+  } else {
+    __syncthreads();  // barrier-per-role
+    y[threadIdx.x] = y[threadIdx.x - producers];
+  }
+}
+void barrier_per_role(bool faulty) {
+  const Buffer<int> y(65, 0);
+  produce_and_consume<<<1, 64>>>(y, faulty ? 32 : 64);
+  EXPECT(y.at(63) == 1);
+}
+
+// Returning early is only a warning, but what it leaves undone is not.
+__global__ void add_pairs(int* y, int n) {
+  __shared__ int tile[64];
+  const int t = threadIdx.x;
+  if (t >= n) return;
+  tile[t] = y[t];
+  __syncthreads();
+  y[t] += tile[t ^ 1];  // return-leaves-slot
+}
+void return_leaves_slot(bool faulty) {
+  const Buffer<int> y(64, 1);
+  add_pairs<<<1, 64>>>(y, faulty ? 51 : 64);
+  EXPECT(y.at(0) == 2);
+}
+
 __global__ void vote(int* y, unsigned mask) {
   y[threadIdx.x] = __ballot_sync(mask, threadIdx.x < 2);  // lane-not-in-mask
 }
@@ -116,6 +175,10 @@ int main(int argc, char** argv) {
                       {{"return-before-barrier", return_before_barrier},
                        {"barrier-in-branch", barrier_in_branch},
                        {"barrier-in-uneven-loop", barrier_in_uneven_loop},
+                       {"barrier-skipped", barrier_skipped},
+                       {"barrier-out-of-step", barrier_out_of_step},
+                       {"barrier-per-role", barrier_per_role},
+                       {"return-leaves-slot", return_leaves_slot},
                        {"lane-not-in-mask", lane_not_in_mask},
                        {"mask-names-absent-lane", mask_names_absent_lane},
                        {"return-before-shuffle", return_before_shuffle},
