@@ -122,17 +122,53 @@ void DependencyChecker::check(const PendingUse& later, const StreamClock& clock)
   }
 }
 
+void DependencyChecker::restrict_host_to_unfinished(const StreamClock& finished) {
+  for (auto& [allocation, pending] : pending_) {
+    if (!allocation->host_can_touch()) continue;
+    pending.host_may_not_write = pending.host_may_not_read = {};
+    for (const auto& [stream, uses] : pending.streams) {
+      for (const PendingUse& use : uses) {
+        if (!finished.is_after(use.operation->turn)) pending.restrict_host(use.use);
+      }
+    }
+  }
+}
+
 void DependencyChecker::retire(const StreamClock& host) {
   for (auto& [allocation, pending] : pending_) {
-    pending.host_may_not_write = pending.host_may_not_read = {};
     for (auto& [stream, uses] : pending.streams) {
       while (!uses.empty() && host.is_after(uses.front().operation->turn)) uses.pop_front();
-      if (!allocation->host_can_touch()) continue;
-      for (const PendingUse& unfinished : uses) pending.restrict_host(unfinished.use);
     }
     std::erase_if(pending.streams, [](const auto& stream) { return stream.second.empty(); });
   }
   std::erase_if(pending_, [](const auto& entry) { return entry.second.streams.empty(); });
+  restrict_host_to_unfinished(host);
+}
+
+void DependencyChecker::watch_host_function(const StreamClock& clock,
+                                            const std::function<void()>& function) {
+  host_function_ = clock;
+  restrict_host_to_unfinished(clock);
+  protect_pages();
+  function();
+  open_pages();
+  restrict_host_to_unfinished(order_.host());
+  host_function_.reset();
+}
+
+void DependencyChecker::check_unsynchronized_free(Allocation& allocation) {
+  const auto entry = pending_.find(&allocation);
+  if (entry == pending_.end()) return;
+  for (const auto& [stream, uses] : entry->second.streams) {
+    if (uses.back().use.kind == UseKind::kAllocate) continue;
+    report_.add({kind::kRace,
+                 concat("missing dependency between a stream and the host: the host frees ",
+                        allocation.description(), " while queued work may still use it"),
+                 {CallSite::here().place(), "freed by cudaFree"},
+                 "cudaFree does not wait for the users of a buffer that came from cudaMallocAsync. "
+                 "Free it with cudaFreeAsync on the stream that uses it, or wait first.",
+                 witness_of(uses.back())});
+  }
 }
 
 void DependencyChecker::forget(Allocation& allocation) {
@@ -172,19 +208,34 @@ bool DependencyChecker::explain_host_fault(Allocation& allocation, uint64_t addr
   const PendingUse* rival = nullptr;
   for (const auto& [stream, uses] : entry->second.streams) {
     for (const PendingUse& candidate : uses) {
+      if (host_function_ && host_function_->is_after(candidate.operation->turn)) continue;
       const bool is_better = rival == nullptr || !is_read(candidate.use.kind);
       if (is_better && candidate.use.bytes.first_common(touched)) rival = &candidate;
     }
   }
   if (rival == nullptr) return true;
-  report_.add({kind::kRace,
-               concat("missing dependency between a stream and the host: the host touches ",
-                      allocation.describe_byte(address), " while queued work may still use it"),
-               {CallSite::here().place(), "touched by the host"},
-               "Launches and asynchronous copies return before they finish. Wait for that work "
-               "first, with cudaStreamSynchronize or cudaDeviceSynchronize. If the host waits for "
-               "another stream, join the two with cudaEventRecord and cudaStreamWaitEvent.",
-               witness_of(*rival)});
+  const char* who = host_function_ ? "a host function" : "the host";
+  Finding finding{
+      kind::kRace,
+      concat("missing dependency between a stream and the host: ", who, " touches ",
+             allocation.describe_byte(address), " while queued work may still use it"),
+      {CallSite::here().place(), concat("touched by ", who)},
+      "Launches and asynchronous copies return before they finish. Wait for that work first, with "
+      "cudaStreamSynchronize or cudaDeviceSynchronize. If the host waits for another stream, join "
+      "the two with cudaEventRecord and cudaStreamWaitEvent.",
+      witness_of(*rival)};
+  if (host_function_) {
+    finding.cause =
+        "A host function waits only for its own stream. Queue it on the stream of that work, or "
+        "join the two with cudaEventRecord and cudaStreamWaitEvent.";
+  } else if (order_.before_host_functions().is_after(rival->operation->turn)) {
+    finding.cause =
+        "A host function follows that work. This is valid if the host has waited for a signal from "
+        "that function, which warpsim cannot see. Otherwise call cudaStreamSynchronize first.";
+    report_.warn(finding);
+    return true;
+  }
+  report_.add(finding);
   return true;
 }
 

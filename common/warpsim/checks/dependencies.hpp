@@ -6,8 +6,10 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -62,6 +64,13 @@ class DependencyChecker {
   void open_pages();
   void protect_pages();
 
+  // Calls a host function with the pages protected of the operations that `clock` does not cover.
+  void watch_host_function(const StreamClock& clock, const std::function<void()>& function);
+  bool is_in_host_function() const { return host_function_.has_value(); }
+
+  // Checks a cudaFree that waits for nothing.
+  void check_unsynchronized_free(Allocation& allocation);
+
   // For the fault handler. If protection caused the fault, reports it and opens the allocation.
   bool explain_host_fault(Allocation& allocation, uint64_t address);
 
@@ -80,12 +89,14 @@ class DependencyChecker {
     void restrict_host(const Use& use);
   };
 
+  void restrict_host_to_unfinished(const StreamClock& finished);
   void check(const PendingUse& later, const StreamClock& clock);
   Witness witness_of(const PendingUse& pending) const;
 
   Report& report_;
   const StreamOrder& order_;
   std::map<Allocation*, Pending> pending_;
+  std::optional<StreamClock> host_function_;  // What the one that is running is ordered after.
 };
 
 }  // namespace warpsim

@@ -6,6 +6,13 @@
 
 namespace warpsim {
 
+bool StreamClock::is_after(const StreamClock& other) const {
+  for (StreamNumber stream = 0; stream < other.counts_.size(); ++stream) {
+    if (other.counts_[stream] != 0 && !is_after(Turn{stream, other.counts_[stream]})) return false;
+  }
+  return true;
+}
+
 Turn StreamClock::advance(StreamNumber stream) {
   if (counts_.size() <= stream) counts_.resize(stream + 1);
   return {stream, ++counts_[stream]};
@@ -43,18 +50,27 @@ void StreamOrder::destroy(StreamNumber stream) {
   streams_.erase(stream);
 }
 
-const StreamClock& StreamOrder::front(StreamNumber stream) {
-  Stream& own = streams_.at(stream);
-  own.clock.merge(host_);
+StreamClock StreamOrder::peek(StreamNumber stream) const {
+  StreamClock clock = streams_.at(stream).clock;
+  clock.merge(host_);
   if (stream == kDefaultStream) {
-    own.clock.merge(destroyed_);
+    clock.merge(destroyed_);
     for (const auto& [number, other] : streams_) {
-      if (other.blocking) own.clock.merge(other.clock);
+      if (other.blocking) clock.merge(other.clock);
     }
-  } else if (own.blocking) {
-    own.clock.merge(streams_.at(kDefaultStream).clock);
+  } else if (is_blocking(stream)) {
+    clock.merge(streams_.at(kDefaultStream).clock);
   }
-  return own.clock;
+  return clock;
+}
+
+const StreamClock& StreamOrder::front(StreamNumber stream) {
+  return streams_.at(stream).clock = peek(stream);
+}
+
+void StreamOrder::run_host_function(StreamNumber stream) {
+  before_host_functions_.merge(front(stream));
+  enqueue(stream);
 }
 
 Turn StreamOrder::enqueue(StreamNumber stream) {

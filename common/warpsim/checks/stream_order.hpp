@@ -28,6 +28,7 @@ class StreamClock {
   bool is_after(Turn turn) const {
     return turn.stream < counts_.size() && turn.count <= counts_[turn.stream];
   }
+  bool is_after(const StreamClock& other) const;
   Turn advance(StreamNumber stream);
   void merge(const StreamClock& other);
 
@@ -49,12 +50,19 @@ class StreamOrder {
 
   // What an operation queued on `stream` now would be ordered after.
   const StreamClock& front(StreamNumber stream);
+  // The same, for a call that only looks and so orders nothing.
+  StreamClock peek(StreamNumber stream) const;
   Turn enqueue(StreamNumber stream);
   void make_wait(StreamNumber stream, const StreamClock& event);
 
   const StreamClock& host() const { return host_; }
   const StreamClock& everything() const { return everything_; }
   void make_host_wait(const StreamClock& clock) { host_.merge(clock); }
+
+  // A host function can tell the host, in a way that warpsim does not see, that the work before it
+  // has finished.
+  void run_host_function(StreamNumber stream);
+  const StreamClock& before_host_functions() const { return before_host_functions_; }
 
  private:
   struct Stream {
@@ -71,6 +79,7 @@ class StreamOrder {
   std::map<StreamNumber, Stream> streams_{{kDefaultStream, {}}};
   StreamClock destroyed_;  // The work of blocking streams that are gone.
   StreamClock host_;
+  StreamClock before_host_functions_;
   StreamClock everything_;
 };
 

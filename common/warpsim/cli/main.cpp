@@ -1,4 +1,5 @@
 // The warpsim command: compiles a CUDA program, and runs it with libwarpsim.so in place of a GPU.
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -9,6 +10,7 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 #include <nlohmann/json.hpp>
 #include <system_error>
 
@@ -25,7 +27,8 @@ constexpr int kFirstSignalStatus = 128;
 struct Options {
   std::string json;
   uint64_t max_steps = 0;
-  std::string schedule;  // A seed.
+  std::string schedule;                    // A seed.
+  std::vector<int> architectures{75, 80};  // To try in turn.
   Words include_folders;
   Words macros;
   Words nvcc_flags;
@@ -54,20 +57,33 @@ class ScratchFolder {
   fs::path path_;
 };
 
-// Runs a command on our terminal. Returns its status as a shell would give it.
-int run_to_end(Words words) {
+volatile std::sig_atomic_t running_child = 0;
+
+// Runs a command on our terminal, or with its standard error in the file `errors`. Returns its
+// status as a shell would give it.
+int run_to_end(Words words, const fs::path& errors = {}) {
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (!errors.empty()) {
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors.c_str(),
+                                     O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
+  }
   pid_t child = 0;
-  const int error = posix_spawn(&child, arguments[0], nullptr, nullptr, arguments.data(), environ);
+  const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot run " + words[0]);
 
-  // Ctrl-C is for the child. We outlive it, to remove the scratch folder.
-  const auto handler = std::signal(SIGINT, SIG_IGN);
+  // Ctrl-C and `kill` are for the child. We outlive it, to report and remove the scratch folder.
+  running_child = child;
+  const auto on_interrupt = std::signal(SIGINT, SIG_IGN);
+  const auto on_terminate = std::signal(SIGTERM, [](int number) { kill(running_child, number); });
   int status = 0;
   waitpid(child, &status, 0);
-  std::signal(SIGINT, handler);
+  std::signal(SIGTERM, on_terminate);
+  std::signal(SIGINT, on_interrupt);
   return WIFSIGNALED(status) ? kFirstSignalStatus + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -78,6 +94,20 @@ fs::path build_folder() {
 void prepend(const char* variable, const std::string& entry) {
   const char* rest = std::getenv(variable);
   setenv(variable, (rest == nullptr || *rest == '\0' ? entry : entry + ":" + rest).c_str(), 1);
+}
+
+// Tries the older architecture first, because less of its code is beyond warpsim. If both fail, the
+// newer one's errors are the true ones: the older also complains of names like __reduce_add_sync.
+bool run_nvcc(Words words, const std::vector<int>& architectures, const fs::path& messages) {
+  int status = 0;
+  for (const int architecture : architectures) {
+    words.push_back(fmt::format("-gencode=arch=compute_{0},code=compute_{0}", architecture));
+    status = run_to_end(words, messages);
+    words.pop_back();
+    if (status == 0 || status > kFirstSignalStatus) break;
+  }
+  std::cerr << std::string(std::istreambuf_iterator<char>(std::ifstream(messages).rdbuf()), {});
+  return status == 0;
 }
 
 void compile(const Options& options, const fs::path& executable) {
@@ -99,16 +129,17 @@ void compile(const Options& options, const fs::path& executable) {
   Words words{toolkit.nvcc, "-std=c++20", "--extended-lambda", "--expt-relaxed-constexpr",
               // warpsim runs the PTX text, and names source lines on the device and on the host.
               // With DWARF 5, addr2line 2.40 gives templates and lambdas the wrong file.
-              "-gencode=arch=compute_75,code=compute_75", "--no-compress", "-cudart=shared",
-              "-lineinfo", "-Xcompiler=-gdwarf-4,-g1", source, "-o", executable,
-              "-Xlinker=--as-needed", "-lcurand"};
+              "--no-compress", "-cudart=shared", "-lineinfo", "-Xcompiler=-gdwarf-4,-g1", source,
+              "-o", executable, "-Xlinker=--as-needed", "-lcurand"};
   // As arguments, nvcc would split these paths at a comma or a space.
   prepend("LIBRARY_PATH", toolkit.libraries);
   prepend("LD_LIBRARY_PATH", toolkit.libraries);
   for (const std::string& folder : options.include_folders) words.push_back("-I" + folder);
   for (const std::string& macro : options.macros) words.push_back("-D" + macro);
   words.insert(words.end(), options.nvcc_flags.begin(), options.nvcc_flags.end());
-  if (run_to_end(words) != 0) throw std::runtime_error(options.command[0] + " does not compile");
+  if (!run_nvcc(words, options.architectures, executable.parent_path() / "messages")) {
+    throw std::runtime_error(options.command[0] + " does not compile");
+  }
 }
 
 void load_library_into_children(const Options& options, const fs::path& report) {
@@ -157,12 +188,20 @@ std::string schedule_note() {
 
 // Prints the closing line. Returns whether there was a finding.
 bool summarize(const fs::path& report_file, int status) {
-  const nlohmann::json report = nlohmann::json::parse(std::ifstream(report_file));
+  const auto report = nlohmann::json::parse(std::ifstream(report_file), nullptr, false);
+  if (report.is_discarded()) {
+    throw std::runtime_error("the run was cut short while its report was being written");
+  }
   const size_t findings = report.at("findings").size();
   const size_t warnings = report.at("warnings").size();
+  const size_t kernels = report.at("kernels").size();
+  std::string ran = counted(kernels, "kernel ran", "kernels ran");
+  if (report.contains("cut_short")) {
+    ran = "the run was cut short" + (kernels == 0 ? "" : " after at least " + ran);
+  }
   fmt::print(stderr, "warpsim: {}{}; {}{}{}\n", counted(findings, "finding", "findings"),
-             warnings == 0 ? "" : " and " + counted(warnings, "warning", "warnings"),
-             counted(report.at("kernels").size(), "kernel ran", "kernels ran"), schedule_note(),
+             warnings == 0 ? "" : " and " + counted(warnings, "warning", "warnings"), ran,
+             schedule_note(),
              status == 0 || findings != 0 ? "" : fmt::format("; exit status {}", status));
   return findings != 0;
 }
@@ -213,6 +252,10 @@ int main(int argc, char** argv) try {
         const auto [stop, error] = std::from_chars(text.data(), end, seed);
         return error == std::errc() && stop == end ? "" : "give a whole number below 2^64";
       });
+  app.add_option_function<int>(
+         "--arch", [&](int only) { options.architectures = {only}; },
+         "Compile for this compute capability, 75 or 80, instead of the first that works")
+      ->check(CLI::IsMember({75, 80}));
   app.add_option("-I", options.include_folders, "A folder of headers")->allow_extra_args(false);
   app.add_option("-D", options.macros, "A macro to define")->allow_extra_args(false);
   app.add_option("--nvcc", options.nvcc_flags, "One more flag or source file for nvcc")

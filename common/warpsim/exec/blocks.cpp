@@ -95,6 +95,7 @@ BlockState& RunningBlocks::start(uint64_t index) {
   block.position = machine_.config.grid.position(index);
   block.shared.assign(machine_.shared.bytes, kJunk);
   block.thread_instructions.assign(machine_.config.block.count(), 0);
+  block.pace = {};
   machine_.notify(&Observer::begin_block, block.id);
   for (Warp& warp : block.warps) {
     warp.alive = warp.launched;

@@ -131,6 +131,7 @@ Rounding Decoder::take_rounding() {
 
 Type Decoder::take_type(std::string_view allowed) {
   for (const std::string_view modifier : modifiers_) {
+    if (modifier.starts_with("bf16")) throw Unsupported("the type ." + std::string(modifier));
     const std::optional<Type> type = parse_type(modifier);
     if (!type) continue;
     if (!lists(allowed, modifier)) throw Unsupported("the type ." + std::string(modifier));

@@ -93,10 +93,7 @@ class HostileSchedule {
   }
 
   void take_turn(Position resident) {
-    if (resident->block == nullptr) {
-      resident->block = &running_.start(resident->index);
-      resident->block->pace = stalls_.plan(resident->index);
-    }
+    if (resident->block == nullptr) resident->block = &running_.start(resident->index);
     BlockState& block = *resident->block;
     const uint64_t first_step = machine_.steps;
     const uint64_t progress = machine_.progress;

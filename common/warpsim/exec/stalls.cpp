@@ -13,6 +13,7 @@ namespace {
 constexpr uint64_t kAmpleBlocks = 8;
 // A look-back that reads 32 predecessors at once must go round again in a convoy this long.
 constexpr uint64_t kShortestConvoy = 40;
+constexpr uint32_t kNever = BlockPace().long_stall_point;
 // For the registers of all resident blocks.
 constexpr size_t kRegisterBytes = size_t{256} << 20;
 
@@ -66,21 +67,22 @@ Delay Stalls::start_delay(uint64_t block) {
   return block == 0 ? 3 * kLong : short_delay();
 }
 
-// The long stalls go by the order of first steps, which is also about the order of tickets. Point 0
-// comes before a block's first strong access, such as taking a ticket, and point 1 just after it.
-BlockPace Stalls::plan(uint64_t block) {
-  BlockPace pace;
-  pace.rank = planned_++ % resident_blocks_;
-  if (reverses_ends_ && block + 1 == block_count_) return pace;
+// Point 0 comes before a block's first strong access, such as taking a ticket, and point 1 just
+// after it. So ranks follow the tickets, and a block that stalls for long is followed by one that
+// does not, and so finds it half done.
+void Stalls::plan_long_stall(BlockState& block) {
+  BlockPace& pace = block.pace;
+  pace.rank = ranked_++ % resident_blocks_;
+  if (reverses_ends_ && block.id.index + 1 == block_count_) return;
   if (style_ == Style::kConvoy) {
-    if (pace.rank == 0) pace.long_stall_point = 1;
+    pace.long_stall_point = pace.rank == 0 ? 1 : kNever;
   } else if (block_count_ < kAmpleBlocks) {
-    pace.long_stall_point = below(8);
-  } else if (pace.rank % 4 != 3) {
-    const std::array<uint64_t, 3> points{1, 2 + below(2), below(12)};
-    pace.long_stall_point = points[pace.rank % 4];
+    pace.long_stall_point = pace.rank == 0 || one_in(2) ? 1 + below(3) : kNever;
+  } else if (pace.rank % 2 == 0) {
+    pace.long_stall_point = 1 + pace.rank / 2 % 3;
+  } else if (pace.rank > 4 && one_in(2)) {
+    pace.long_stall_point = 4 + below(8);
   }
-  return pace;
 }
 
 std::span<const uint8_t> Stalls::next_warp_order() {
@@ -102,13 +104,15 @@ bool Stalls::stalls_before(Warp& warp, const Instruction& instruction) {
   const bool near_global = may_be_global && (std::exchange(pace.follows_global, strong) || strong);
   // A loop that waits gives way by itself.
   if (warp.spin.is_repeating()) return false;
-  if (may_be_global) warp.block.pace.stall = block_stall(warp.block.pace, instruction, near_global);
+  if (may_be_global) warp.block.pace.stall = block_stall(warp.block, instruction, near_global);
   if (near_any) pace.stalled_rounds = warp_stall(pace);
   pace.has_just_stalled = warp.block.pace.stall != 0 || pace.stalled_rounds != 0;
   return pace.has_just_stalled;
 }
 
-Delay Stalls::block_stall(BlockPace& pace, const Instruction& instruction, bool is_next_to_strong) {
+Delay Stalls::block_stall(BlockState& block, const Instruction& instruction,
+                          bool is_next_to_strong) {
+  BlockPace& pace = block.pace;
   if (!is_next_to_strong) {
     // Some blocks of any kernel overlap others, between reading their input and writing.
     const bool is_first_store =
@@ -116,6 +120,7 @@ Delay Stalls::block_stall(BlockPace& pace, const Instruction& instruction, bool 
     return is_first_store && one_in(block_count_ < 4 * kAmpleBlocks ? 2 : 8) ? short_delay() : 0;
   }
   const uint32_t point = pace.points++;
+  if (point == 1) plan_long_stall(block);
   if (point == pace.long_stall_point) {
     pace.has_published |= is_strong(instruction) && publishes(instruction);
     return style_ == Style::kConvoy ? 3 * kLong : kLong + below(kLong);

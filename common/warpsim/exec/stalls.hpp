@@ -31,9 +31,6 @@ class Stalls {
   Delay short_delay();
   bool one_in(uint64_t count) { return below(count) == 0; }
 
-  // Call at a block's first step.
-  BlockPace plan(uint64_t block);
-
   std::span<const uint8_t> next_warp_order();
 
   // Call before each access and fence. If it returns true, the warp must stop before the
@@ -50,7 +47,8 @@ class Stalls {
   };
 
   uint64_t below(uint64_t limit);
-  Delay block_stall(BlockPace& pace, const Instruction& instruction, bool is_next_to_strong);
+  void plan_long_stall(BlockState& block);
+  Delay block_stall(BlockState& block, const Instruction& instruction, bool is_next_to_strong);
   Delay convoy_stall(BlockPace& pace, const Instruction& instruction) const;
   uint32_t warp_stall(WarpPace& pace);
 
@@ -60,7 +58,7 @@ class Stalls {
   size_t resident_blocks_;
   bool reverses_ends_;  // Block 0 and a straggler start late, and the highest block hurries.
   uint64_t straggler_;
-  uint64_t planned_ = 0;
+  uint64_t ranked_ = 0;
   std::vector<uint8_t> warp_order_;
 };
 

@@ -101,7 +101,7 @@ struct BlockPace {
   uint64_t stall = 0;  // Ends the block's turn if it is not 0.
   uint32_t points = 0;
   uint32_t long_stall_point = UINT32_MAX;
-  uint32_t rank = 0;  // Among the blocks that are resident together, by their first steps.
+  uint32_t rank = 0;  // Among the blocks that are resident together, by when they reach point 1.
   bool has_stored = false;
   bool has_published = false;
   bool has_queued = false;  // In a convoy.

@@ -40,7 +40,8 @@ struct Allocation {
   std::string name;  // A variable's, or one given through control.h.
   CallSite allocated_at;
   std::optional<CallSite> freed_at;
-  bool belongs_to_graph = false;  // Then each launch of the graph brings it back to life.
+  bool is_stream_ordered = false;  // From cudaMallocAsync.
+  bool belongs_to_graph = false;   // Then each launch of the graph brings it back to life.
 
   uint64_t end() const { return base + size; }
   bool holds(uint64_t address) const { return address - base < size; }

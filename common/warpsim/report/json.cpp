@@ -31,6 +31,7 @@ std::string json_text(const ReportContents& contents) {
   report["kernels"] = contents.kernels;
   report["host"] = contents.host;
   if (contents.probe) report["probe"] = *contents.probe;
+  if (contents.is_cut_short) report["cut_short"] = true;
   // File names and quoted source need not be UTF-8.
   return report.dump(1, ' ', false, nlohmann::json::error_handler_t::replace);
 }

@@ -63,6 +63,14 @@ void Report::warn(const Finding& finding) {
   if (!probing_) keep(finding, warnings, "warning: ");
 }
 
+// A program that is killed cannot write its report. Saving after every launch would take quadratic
+// time, and a harness flushes by itself.
+void Report::add_launch(LaunchRecord record) {
+  constexpr size_t kAlwaysSaved = 8;
+  kernels.push_back(std::move(record));
+  if (!quiet_ && (kernels.size() <= kAlwaysSaved || kernels.size() >= 2 * saved_launches_)) save();
+}
+
 void Report::keep(const Finding& finding, std::vector<WordedFinding>& list, const char* prefix) {
   if (!known_.insert(prefix + identity(finding)).second) return;
   list.push_back({finding, word(finding)});
@@ -74,6 +82,7 @@ void Report::keep(const Finding& finding, std::vector<WordedFinding>& list, cons
 
 void Report::save() {
   if (path_.empty()) return;
+  saved_launches_ = kernels.size();
   // All that allocates comes before the file is emptied, since the program's heap may be corrupt.
   const std::string text = json_text(*this) + '\n';
   std::ofstream file;
@@ -86,6 +95,8 @@ void Report::save() {
 }
 
 void Report::flush() {
+  is_cut_short = false;
+  has_flushed_ = true;
   save();
   static_cast<ReportContents&>(*this) = {};
   known_.clear();
@@ -94,7 +105,7 @@ void Report::flush() {
 void Report::finish() {
   const bool is_empty =
       findings.empty() && warnings.empty() && kernels.empty() && host == HostCounters() && !probe;
-  if (!is_empty) flush();
+  if (!is_empty || !has_flushed_) flush();
 }
 
 }  // namespace warpsim

@@ -31,6 +31,7 @@ struct ReportContents {
   std::vector<LaunchRecord> kernels;
   HostCounters host;
   std::optional<ProbeResult> probe;
+  bool is_cut_short = true;  // Until a flush: that is the truth if the program is killed now.
 };
 
 std::string json_text(const ReportContents& contents);
@@ -45,6 +46,8 @@ class Report : public ReportContents {
 
   // The same for something that may be harmless, and so does not fail the program.
   void warn(const Finding& finding);
+
+  void add_launch(LaunchRecord record);
 
   // While on, add() drops the kinds of finding that running only a sample of a launch would cause.
   void set_probing(bool on) { probing_ = on; }
@@ -66,6 +69,8 @@ class Report : public ReportContents {
   bool quiet_;
   bool probing_ = false;
   bool failed_ = false;
+  bool has_flushed_ = false;
+  size_t saved_launches_ = 0;
   std::set<std::string> known_;
 };
 

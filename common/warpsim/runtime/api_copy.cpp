@@ -3,6 +3,7 @@
 
 #include "warpsim/report/text.hpp"
 #include "warpsim/runtime/device.hpp"
+#include "warpsim/runtime/host_buffers.hpp"
 
 using namespace warpsim;
 
@@ -23,6 +24,7 @@ struct Side {
 struct Call {
   const char* function;
   std::optional<cudaStream_t> stream{};  // Given by the Async functions.
+  bool is_in_graph = false;
 };
 
 // Reports and throws unless all rows lie in one allocation.
@@ -36,11 +38,36 @@ Use rows_of(Device& device, const Call& call, UseKind kind, Side side, Shape sha
   return use;
 }
 
+void check_pageable(Device& device, const Call& call, UseKind kind, Side side, Shape shape) {
+  if (device.probe_goal) return;  // Its huge copies move no bytes.
+  const uint64_t bytes = (shape.rows - 1) * side.pitch + shape.width;
+  const std::optional<HostOverrun> overrun = find_host_overrun(side.row(0), bytes);
+  if (!overrun) return;
+  const bool reads = kind == UseKind::kRead;
+  const std::string where =
+      overrun->room == 0
+          ? concat(" is at address ", hex(side.row(0)), ", where the host has no memory")
+          : concat(" runs past the end of a host buffer",
+                   overrun->is_from_malloc ? " from malloc or new" : "",
+                   ", which has room for at most ", bytes_text(overrun->room));
+  device.report.add(
+      {kind::kOutOfBounds, concat(reads ? "a read of " : "a write of ", bytes_text(bytes), where),
+       host_witness(concat(reads ? "read by " : "written by ", call.function)),
+       overrun->room == 0
+           ? "Usually the pointer is uninitialized, or its buffer has been freed."
+           : "The size here and the size of the host buffer disagree. malloc and the copy count "
+             "bytes, but new and std::vector count elements."});
+  throw ApiError{cudaErrorInvalidValue};
+}
+
 // The allocation on one side of a copy, or null for pageable memory. Adds its use to `uses`.
 Allocation* resolve(Device& device, const Call& call, UseKind kind, Side side, Shape shape,
                     bool must_be_on_device, std::vector<Use>& uses) {
   const bool is_pageable = device.memory.nearest(side.row(0)) == nullptr;
-  if (is_pageable && side.pointer != nullptr && !must_be_on_device) return nullptr;
+  if (is_pageable && side.pointer != nullptr && !must_be_on_device) {
+    check_pageable(device, call, kind, side, shape);
+    return nullptr;
+  }
   return uses.emplace_back(rows_of(device, call, kind, side, shape)).allocation;
 }
 
@@ -114,6 +141,20 @@ void queue_transfer(Device& device, const Call& call, cudaGraphNodeType type, Wo
   work(device.stream_to_wait_for(nullptr, call.function));
 }
 
+enum class HostWait : uint8_t { kNone, kForEarlierWork, kForCopy };
+
+// The rules of "API synchronization behavior" in the CUDA runtime's manual. Null is pageable
+// memory.
+HostWait host_wait(const Call& call, const Allocation* target, const Allocation* source) {
+  if (call.is_in_graph) return HostWait::kNone;
+  const auto is_on_host = [](const Allocation* side) { return !side || side->is_pinned(); };
+  if (target == nullptr || (is_on_host(target) && is_on_host(source))) return HostWait::kForCopy;
+  if (call.stream) return HostWait::kNone;
+  if (target->host_can_touch()) return HostWait::kForCopy;
+  if (source == nullptr) return HostWait::kForEarlierWork;  // It returns once the bytes are staged.
+  return source->host_can_touch() ? HostWait::kForCopy : HostWait::kNone;
+}
+
 void run_copy(Device& device, StreamNumber stream, const Call& call, Side to, Side from,
               Shape shape, cudaMemcpyKind way) {
   const bool to_device = way == cudaMemcpyHostToDevice || way == cudaMemcpyDeviceToDevice;
@@ -131,26 +172,27 @@ void run_copy(Device& device, StreamNumber stream, const Call& call, Side to, Si
   for (uint64_t row = 0; row < shape.rows; ++row) {
     copy_row(target, to.row(row), source, from.row(row), shape.width);
   }
-  const Turn turn = device.submit(stream, {call.function}, std::move(uses));
+  const HostWait wait = host_wait(call, target, source);
+  if (wait == HostWait::kForEarlierWork) device.wait_for(device.order.front(stream));
+  const bool surprises = !call.stream && wait != HostWait::kForCopy;
+  const Turn turn = device.submit(
+      stream,
+      {concat(call.function, surprises ? " (which may return before the bytes arrive)" : "")},
+      std::move(uses));
   const uint64_t bytes = shape.width * shape.rows;
   const bool crosses = count_copy(device.report.host, target, source, bytes);
   if (crosses && call.stream) {
     const bool is_upload = source == nullptr || source->is_pinned();
     device.traffic.copy(turn, bytes, is_upload, device.order.front(stream));
   }
-
-  // CUDA's rule: the host waits for any copy into pageable memory, and never for one that stays on
-  // the device.
-  const bool stays_on_device = target != nullptr && source != nullptr &&
-                               !target->host_can_touch() && !source->host_can_touch();
-  if (target == nullptr || (!call.stream && !stays_on_device)) {
-    device.wait_for(device.order.front(stream));
-  }
+  if (wait == HostWait::kForCopy) device.wait_for(device.order.front(stream));
 }
 
-void copy(Device& device, const Call& call, Side to, Side from, Shape shape, cudaMemcpyKind way) {
+void copy(Device& device, Call call, Side to, Side from, Shape shape, cudaMemcpyKind way) {
   require(static_cast<unsigned>(way) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   if (shape.width == 0 || shape.rows == 0) return;
+  call.is_in_graph = call.stream && device.captures.status(device.stream_number(*call.stream)) !=
+                                        cudaStreamCaptureStatusNone;
   queue_transfer(device, call, cudaGraphNodeTypeMemcpy, [=, &device](StreamNumber stream) {
     run_copy(device, stream, call, to, from, shape, way);
   });

@@ -9,11 +9,16 @@ using namespace warpsim::hardware;
 
 namespace {
 
+int compute_capability() {
+  const std::lock_guard lock(Device::get().mutex);
+  return Device::get().modules.compute_capability();
+}
+
 // Any other attribute is 0: a feature that the device lacks.
 int attribute_value(cudaDeviceAttr attribute) {
+  if (attribute == cudaDevAttrComputeCapabilityMajor) return compute_capability() / 10;
+  if (attribute == cudaDevAttrComputeCapabilityMinor) return compute_capability() % 10;
   static const std::map<cudaDeviceAttr, int>& values = *new std::map<cudaDeviceAttr, int>{
-      {cudaDevAttrComputeCapabilityMajor, kMajor},
-      {cudaDevAttrComputeCapabilityMinor, kMinor},
       {cudaDevAttrMultiProcessorCount, kMultiprocessors},
       {cudaDevAttrWarpSize, kWarpSize},
       {cudaDevAttrMaxThreadsPerBlock, kThreadsPerBlock},
@@ -56,8 +61,8 @@ cudaDeviceProp properties() {
   cudaDeviceProp device{};
   std::strcpy(device.name, "warpsim");
   device.totalGlobalMem = AddressSpace::kCapacity;
-  device.major = kMajor;
-  device.minor = kMinor;
+  device.major = attribute_value(cudaDevAttrComputeCapabilityMajor);
+  device.minor = attribute_value(cudaDevAttrComputeCapabilityMinor);
   device.multiProcessorCount = kMultiprocessors;
   device.warpSize = kWarpSize;
   device.maxThreadsPerBlock = kThreadsPerBlock;

@@ -127,7 +127,10 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     require(attributes != nullptr);
     const Kernel& kernel = kernel_of(device, function);
     *attributes = {};
-    attributes->ptxVersion = attributes->binaryVersion = 10 * hardware::kMajor + hardware::kMinor;
+    // CUB's host code chooses block sizes by this, which must match what its kernels were built
+    // for.
+    attributes->ptxVersion = kernel.module->architecture;
+    attributes->binaryVersion = device.modules.compute_capability();
     attributes->sharedSizeBytes = static_shared_bytes(kernel);
     attributes->maxDynamicSharedSizeBytes = static_cast<int>(max_dynamic_shared_bytes(kernel));
     attributes->maxThreadsPerBlock = max_threads(kernel);

@@ -80,7 +80,11 @@ cudaError_t free_now(const char* function, void* pointer, const std::set<MemoryK
     device.captures.check_uncaptured(function);
     if (pointer == nullptr) return;
     Allocation& allocation = to_free(device, function, pointer, kinds);
-    device.wait_for(device.order.everything());
+    if (allocation.is_stream_ordered) {
+      device.dependencies.check_unsynchronized_free(allocation);
+    } else {
+      device.wait_for(device.order.everything());
+    }
     device.release(allocation);
   });
 }
@@ -139,6 +143,7 @@ cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
     if (capture == nullptr) device.captures.check_uncaptured("cudaMallocAsync");
     Allocation* allocation = reserve(device, MemoryKind::kDevice, pointer, bytes);
     if (allocation == nullptr) return;
+    allocation->is_stream_ordered = true;
     if (capture != nullptr) {
       allocation->belongs_to_graph = true;
       capture->graph.allocations.push_back(allocation);

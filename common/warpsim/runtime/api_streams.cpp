@@ -1,4 +1,4 @@
-// Streams and events. Queued work has always finished, so a query succeeds, and counts as a wait.
+// Streams and events.
 #include "warpsim/runtime/device.hpp"
 
 using namespace warpsim;
@@ -19,27 +19,33 @@ cudaError_t run_on_host(cudaStream_t stream, const std::function<void()>& functi
   return api([&](Device& device) {
     device.queue(stream, "a host function", cudaGraphNodeTypeHost,
                  [&device, function](StreamNumber number) {
-                   device.order.enqueue(number);
-                   function();
+                   device.order.run_host_function(number);
+                   device.dependencies.watch_host_function(device.order.front(number), function);
                  });
   });
 }
 
-cudaError_t wait_for_stream(const char* call, cudaStream_t stream) {
-  return api([&](Device& device) {
-    const StreamNumber number = device.stream_to_wait_for(stream, call);
-    device.captures.check_uncaptured(call);
-    device.wait_for(device.order.front(number));
-  });
+StreamNumber awaited_stream(Device& device, const char* call, cudaStream_t stream) {
+  const StreamNumber number = device.stream_to_wait_for(stream, call);
+  device.captures.check_uncaptured(call);
+  return number;
 }
 
-cudaError_t wait_for_event(const char* call, cudaEvent_t handle) {
-  return api([&](Device& device) {
-    const Event& event = event_of(device, handle);
-    if (event.captured) device.captures.check_event_wait(*event.captured, call);
-    device.captures.check_uncaptured(call);
-    device.wait_for(event.clock);
-  });
+Event& awaited_event(Device& device, const char* call, cudaEvent_t handle) {
+  Event& event = event_of(device, handle);
+  if (event.captured) device.captures.check_event_wait(*event.captured, call);
+  device.captures.check_uncaptured(call);
+  return event;
+}
+
+void require_reached(Device& device, Event& event) {
+  if (device.order.host().is_after(event.clock) || device.poll(event.clock, event.polling)) return;
+  device.report.warn(
+      {kind::kUninitialized,
+       "cudaEventElapsedTime gives no time, because an event may not have been reached yet",
+       host_witness("called by the host"),
+       "It returns cudaErrorNotReady. Call cudaEventSynchronize on the later event first."});
+  throw ApiError{cudaErrorNotReady};
 }
 
 template <typename Value>
@@ -73,15 +79,22 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     require(stream == Device::stream_handle(number), cudaErrorInvalidResourceHandle);
     device.captures.abandon(number);
     device.order.destroy(number);
+    device.stream_polling.erase(number);
   });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return wait_for_stream(__func__, stream);
+  return api([&](Device& device) {
+    device.wait_for(device.order.front(awaited_stream(device, "cudaStreamSynchronize", stream)));
+  });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return wait_for_stream(__func__, stream);
+  return api([&](Device& device) {
+    const StreamNumber number = awaited_stream(device, "cudaStreamQuery", stream);
+    require(device.poll(device.order.peek(number), device.stream_polling[number]),
+            cudaErrorNotReady);
+  });
 }
 
 cudaError_t cudaDeviceSynchronize() {
@@ -154,7 +167,11 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     if (Capture* capture = device.captures.capturing(number, "cudaEventRecord")) {
       recorded = {recorded.flags, {}, {}, CapturedPoint{capture->id, capture->fronts[number]}};
     } else {
-      recorded = {recorded.flags, device.order.front(number), std::chrono::steady_clock::now(), {}};
+      recorded = {recorded.flags,
+                  device.order.front(number),
+                  std::chrono::steady_clock::now(),
+                  {},
+                  recorded.polling};
     }
   });
 }
@@ -164,11 +181,16 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return wait_for_event(__func__, event);
+  return api([&](Device& device) {
+    device.wait_for(awaited_event(device, "cudaEventSynchronize", event).clock);
+  });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return wait_for_event(__func__, event);
+  return api([&](Device& device) {
+    Event& awaited = awaited_event(device, "cudaEventQuery", event);
+    require(device.poll(awaited.clock, awaited.polling), cudaErrorNotReady);
+  });
 }
 
 // The time that the simulation took, which says nothing about a GPU.
@@ -181,6 +203,9 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
               cudaErrorInvalidResourceHandle);
       return *event.recorded_at;
     };
-    *milliseconds = std::chrono::duration<float, std::milli>(time_of(end) - time_of(start)).count();
+    const std::chrono::duration<float, std::milli> elapsed = time_of(end) - time_of(start);
+    require_reached(device, event_of(device, end));
+    require_reached(device, event_of(device, start));
+    *milliseconds = elapsed.count();
   });
 }

@@ -16,6 +16,14 @@ Finding unsupported(const std::string& what) {
   return {kind::kUnsupported, what, host_witness("called by the host"), kUnsupportedCause};
 }
 
+[[noreturn]] void refuse_in_host_function(Device& device) {
+  device.report.add({kind::kHang, "a host function calls CUDA, which may deadlock",
+                     host_witness("called by a host function"),
+                     "CUDA does not permit that. Queue the next work from the host's own code, "
+                     "after the host function on the same stream."});
+  throw ApiError{cudaErrorNotPermitted};
+}
+
 }  // namespace
 
 Device& Device::get() {
@@ -80,6 +88,17 @@ void Device::wait_for(const StreamClock& clock) {
   dependencies.retire(order.host());
 }
 
+// Work that the host has not waited for is not ready at first, so a program that ignores the answer
+// has waited for nothing. It is ready after a few questions, so a loop ends.
+bool Device::poll(const StreamClock& clock, Polling& polling) {
+  constexpr int kRefusals = 3;
+  if (order.host().is_after(polling.first_refused)) polling = {0, clock};
+  if (!order.host().is_after(clock) && polling.refusals++ < kRefusals) return false;
+  wait_for(clock);
+  polling = {};
+  return true;
+}
+
 Use Device::checked_use(const char* function, UseKind kind, uint64_t address, uint64_t bytes) {
   Allocation* allocation = memory.holding(address);
   if (allocation != nullptr && !allocation->freed_at && bytes <= allocation->end() - address) {
@@ -124,6 +143,7 @@ cudaError_t api(const std::function<void(Device&)>& body) {
   with_device([&](Device& device) {
     try {
       require(device.sticky_error == cudaSuccess, device.sticky_error);
+      if (device.dependencies.is_in_host_function()) refuse_in_host_function(device);
       body(device);
     } catch (const ApiError& error) {
       code = error.code;
@@ -135,7 +155,8 @@ cudaError_t api(const std::function<void(Device&)>& body) {
       code = device.sticky_error = cudaErrorMemoryAllocation;
     }
   });
-  if (code != cudaSuccess) HostThread::get().last_error = code;
+  // "Not ready" is an answer, and no error.
+  if (code != cudaSuccess && code != cudaErrorNotReady) HostThread::get().last_error = code;
   return code;
 }
 

@@ -24,11 +24,18 @@
 
 namespace warpsim {
 
+// The questions whether some work has finished that were answered with "not yet".
+struct Polling {
+  int refusals = 0;
+  StreamClock first_refused;
+};
+
 struct Event {
   unsigned flags = 0;
   StreamClock clock;
   std::optional<std::chrono::steady_clock::time_point> recorded_at;
   std::optional<CapturedPoint> captured;  // If it was last recorded during a capture.
+  Polling polling{};
 };
 
 struct Device {
@@ -56,6 +63,9 @@ struct Device {
   // The host waits for these operations.
   void wait_for(const StreamClock& clock);
 
+  // Whether these operations have finished. If it says so, the host is ordered after them.
+  bool poll(const StreamClock& clock, Polling& polling);
+
   // The part of one live allocation that a host call names. Otherwise reports and throws.
   Use checked_use(const char* function, UseKind kind, uint64_t address, uint64_t bytes);
 
@@ -71,6 +81,7 @@ struct Device {
   Captures captures{report, order};
   HostTraffic traffic{report.host};
   std::map<cudaEvent_t, Event> events;
+  std::map<StreamNumber, Polling> stream_polling;
   std::map<cudaGraph_t, std::shared_ptr<const Graph>> graphs;
   std::map<cudaGraphExec_t, ExecutableGraph> executable_graphs;
   uint64_t handles_made = 0;

@@ -7,8 +7,8 @@
 
 namespace warpsim::hardware {
 
-constexpr int kMajor = 7;
-constexpr int kMinor = 5;
+constexpr int kUsualCapability = 75;
+constexpr int kLatestCapability = 80;  // For programs that were compiled for it. The limits stay.
 constexpr int kMultiprocessors = 8;
 constexpr int kThreadsPerBlock = kMaxBlockThreads;
 constexpr int kThreadsPerMultiprocessor = 1024;

@@ -157,7 +157,7 @@ void run_checked(Device& device, const Kernel& kernel, const LaunchConfig& confi
   const std::array<Observer*, 6> observers{&faults, &unset, &races, &uses, &counters, &printer};
   device.sticky_error =
       error_of(kernel.module->program->launch(*kernel.function, config, device.memory, observers));
-  device.report.kernels.push_back(counters.take_record());
+  device.report.add_launch(counters.take_record());
   const Turn turn = device.submit(
       stream, {"kernel " + short_name(kernel.name), context.launched_at}, uses.take_uses());
   device.traffic.kernel(turn, device.report.kernels.back().distinct_store_bytes,

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "warpsim/report/text.hpp"
+#include "warpsim/runtime/hardware.hpp"
 
 namespace warpsim {
 namespace {
@@ -39,8 +40,7 @@ Header read_header(const void* bytes) {
   return header;
 }
 
-// The PTX for the oldest architecture, which uses the fewest instructions.
-std::string extract_ptx(const void* wrapper) {
+std::map<uint32_t, std::string_view> ptx_by_architecture(const void* wrapper) {
   const char* start = read_header<FatWrapper>(wrapper).fat_binary;
   const auto header = read_header<FatHeader>(start);
   const char* first = start + header.header_bytes;
@@ -53,6 +53,12 @@ std::string extract_ptx(const void* wrapper) {
     }
     at += entry.bytes;
   }
+  return by_architecture;
+}
+
+// The PTX for the oldest architecture, which uses the fewest instructions.
+std::string extract_ptx(const void* wrapper) {
+  const auto by_architecture = ptx_by_architecture(wrapper);
   if (by_architecture.empty()) {
     throw ptx::ParseError(
         "the program holds no uncompressed PTX; build it with "
@@ -70,8 +76,20 @@ MemoryKind kind_of(const ptx::Variable& variable) {
 }  // namespace
 
 LoadedModule& Modules::add_module(const void* fat_binary) {
-  modules_.emplace_back().fat_binary = fat_binary;
-  return modules_.back();
+  LoadedModule& module = modules_.emplace_back();
+  module.fat_binary = fat_binary;
+  const auto by_architecture = ptx_by_architecture(fat_binary);
+  if (!by_architecture.empty()) {
+    module.architecture = static_cast<int>(by_architecture.begin()->first);
+  }
+  return module;
+}
+
+int Modules::compute_capability() const {
+  const bool needs_later = std::ranges::any_of(modules_, [](const LoadedModule& module) {
+    return module.architecture > hardware::kUsualCapability;
+  });
+  return needs_later ? hardware::kLatestCapability : hardware::kUsualCapability;
 }
 
 void Modules::add_kernel(LoadedModule& module, const void* host_function, const char* name) {

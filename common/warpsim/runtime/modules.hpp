@@ -15,6 +15,7 @@ namespace warpsim {
 
 struct LoadedModule {
   const void* fat_binary = nullptr;
+  int architecture = 0;  // Of its PTX: 75 for compute_75.
   std::unique_ptr<Program> program;
   std::map<std::string, Allocation*> variables;  // By mangled name.
 };
@@ -33,6 +34,9 @@ class Modules {
   LoadedModule& add_module(const void* fat_binary);
   void add_kernel(LoadedModule& module, const void* host_function, const char* name);
   void add_variable(LoadedModule& module, const void* host_variable, const char* name);
+
+  // What the device claims to be, so that a program which asks finds that its code can run.
+  int compute_capability() const;
 
   // Null for an address that was not registered. Throw ptx::ParseError if the PTX cannot be had.
   Kernel* kernel(const void* host_function);

@@ -61,10 +61,12 @@ const std::string kStoreActiveMask = "activemask.b32 %r0; st.global.u32 [%at], %
 
 TEST_CASE("what is not supported is refused by name, but only if it runs") {
   const std::pair<std::string, std::string> cases[] = {
-      {"redux.sync.add.u32 %r0, %lane, -1;", "the opcode redux"},
+      {"cp.async.ca.shared.global [%r0], [%at], 4;", "the opcode cp in `cp.async"},
+      {"mbarrier.init.shared.b64 [%r0], 32;", "the opcode mbarrier"},
+      {"cvt.rn.bf16.f32 %r0, %lane;", "the type .bf16"},
+      {"redux.sync.min.f32 %r0, %lane, -1;", "the type .f32"},
       {"prmt.b32.f4e %r0, %lane, %lane, %lane;", "the modifier .f4e"},
-      {"max.NaN.f32 %r0, %lane, %lane;", "the modifier .NaN"},
-      {"ld.global.L2::cache_hint.u32 %r0, [%at], %rd;", "the modifier .L2::cache_hint"},
+      {"max.xorsign.abs.f32 %r0, %lane, %lane;", "the modifier .xorsign"},
       {"add.bf16x2 %r0, %lane, %lane;", "the type .bf16x2"},
       {"mov.u32 %r0, %clusterid.x;", "the name %clusterid.x"},
       {"max.f32 %r0, %lane, %lane, %lane;", "the number of operands"},
@@ -128,6 +130,31 @@ TEST_CASE("the step limit may count from the last block that finished") {
   CHECK(Trial("", config).outcome == Outcome::kHung);
   config.max_steps_is_per_block = true;
   CHECK(Trial("", config).outcome == Outcome::kFinished);
+}
+
+TEST_CASE("a hostile schedule holds neither overlap nor waiting against the step limit") {
+  LaunchConfig config;
+  config.schedule = GENERATE(1, 2, 3, 4, 5, 6);
+  config.grid.x = 60;
+  // Each block waits for the one before it, with 3 instructions for each look.
+  const std::string chain = R"(
+      mov.u32 %r1, %ctaid.x;
+      wait: ld.volatile.global.u32 %r0, [%at]; setp.ne.u32 %p, %r0, %r1; @%p bra wait;
+      add.u32 %r1, %r1, 1; st.volatile.global.u32 [%at], %r1;)";
+  config.max_steps = uint64_t{60} * 35;
+  const Trial waiting(chain, config);
+  CHECK(waiting.outcome == Outcome::kFinished);
+  CHECK(waiting.words[0] == 60);
+
+  const std::string counting = R"(
+      mov.u32 %r1, 0;
+      loop: red.global.add.u32 [%at], 1; add.u32 %r1, %r1, 1; setp.lt.u32 %p, %r1, 50;
+      @%p bra loop;)";
+  config.max_steps_is_per_block = true;
+  config.max_steps = 250;
+  CHECK(Trial(counting, config).words[0] == 60 * 50 * kWarpSize);
+  config.max_steps = 150;
+  CHECK(Trial(counting, config).outcome == Outcome::kHung);
 }
 
 TEST_CASE("the thread that uses a value shuffled from an absent lane is named") {

@@ -2,12 +2,13 @@
 
 # common/warpsim/tests/programs/NAME.cu becomes build/tests/programs/NAME, which runs both on
 # warpsim and on a GPU. Give one more flags with `$(call warpsim_programs,NAME): PROGRAM_FLAGS += ...`.
+PROGRAM_TARGET := arch=compute_75,code=compute_75
 warpsim_programs = $(addprefix $(BUILD)/tests/programs/,$(1))
 $(BUILD)/tests/programs/%: common/warpsim/tests/programs/%.cu $(TOOLKIT) \
                            $(wildcard common/warpsim/tests/programs/*.cuh)
 	@mkdir -p $(@D)
 	@echo "  compiling $<"
-	@$(NVCC) -std=c++20 -Icommon -lineinfo --no-compress -gencode arch=compute_75,code=compute_75 \
+	@$(NVCC) -std=c++20 -Icommon -lineinfo --no-compress -gencode $(PROGRAM_TARGET) \
 	  -cudart shared -Xcompiler -gdwarf-4,-g1 -Xlinker -rpath,$(CUDA_LIB) $< -o $@ $(PROGRAM_FLAGS)
 
 # $(call warpsim_test,NAME,SOURCES,PROGRAMS[,LINKED]) defines build/tests/NAME from Catch2 sources
@@ -23,9 +24,10 @@ $(eval $(call warpsim_test,warpsim_counters,common/warpsim/tests/counters_test.c
 
 # The interpreter: whole programs, the instruction set against an H100's results, and bare PTX.
 $(eval $(call warpsim_test,warpsim_execution,\
-  $(addprefix common/warpsim/tests/,programs_test.cpp interpreter_test.cpp),\
-  instructions language cooperation algorithms,\
+  $(addprefix common/warpsim/tests/,programs_test.cpp interpreter_test.cpp schedule_test.cpp),\
+  instructions language cooperation algorithms orders ampere,\
   $(filter $(BUILD)/obj/common/warpsim/ptx/% $(BUILD)/obj/common/warpsim/exec/%,$(WARPSIM_OBJECTS))))
+$(call warpsim_programs,ampere): PROGRAM_TARGET := arch=compute_80,code=compute_80
 
 $(eval $(call warpsim_test,warpsim_findings,\
   common/warpsim/tests/findings_test.cpp common/warpsim/tests/runtime_test.cpp,\

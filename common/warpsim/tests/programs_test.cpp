@@ -44,6 +44,8 @@ TEST_CASE("the recorded results cover every supported opcode") {
     std::istringstream text(line);
     for (std::string word; text >> word;) words.insert(word.substr(0, word.find_first_of(".;")));
   }
+  // The recording is of code for compute capability 7.5. ampere.cu checks these by itself.
+  words.insert({"redux", "createpolicy"});
   for (const std::string_view opcode : warpsim::exec::supported_opcodes()) {
     INFO("add " << opcode << " to instruction_forms.cuh, and run record-instruction-results");
     CHECK(words.contains(opcode));
@@ -87,4 +89,16 @@ TEST_CASE("Thrust's and CUB's sort, scan, reduce and select work, and count as a
     CHECK((counts.at("library_algorithm_instructions") == 0) == is_library);
     CHECK(counts.at("own_shuffles") == 0);
   }
+}
+
+TEST_CASE("warp reductions, cache hints and the float forms of compute capability 8.0 work") {
+  CHECK(clean_output("ampere") == "ok\n");
+}
+
+TEST_CASE("a warp reduction counts as a shuffle, and its mask is checked") {
+  const auto outcome = simulate("ampere", "wrong-mask");
+  REQUIRE(outcome.findings.size() == 1);
+  CHECK(outcome.findings[0].line == warpsim::testing::marked_line("ampere", "the wrong mask"));
+  CHECK_THAT(outcome.findings[0].text, warpbook::testing::mentions("not in its own mask"));
+  CHECK(outcome.kernels.at(0).counts.at("shuffles") == 1);
 }

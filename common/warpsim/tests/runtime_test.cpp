@@ -94,6 +94,7 @@ TEST_CASE("the command compiles a program, passes its arguments, and gives its s
   // This one skips its exit handlers, with a status of 0.
   const Outcome faulty = run_warpsim("-DTHREADS=2 " + source.quoted() + " --json");
   CHECK(faulty.status == 1);
+  CHECK_THAT(faulty.errors, mentions("cut short after at least 1 kernel ran"));
   REQUIRE(faulty.findings.size() == 2);
   CHECK(faulty.findings[0].line == 4);
   CHECK(faulty.findings[1].kind == "unsupported");
@@ -144,22 +145,33 @@ TEST_CASE("a finding names only what is known of its pointer and its buffer") {
   CHECK_THAT(finding("cudnn"), mentions("unsupported: ") && mentions("cudnnCreate"));
 }
 
-TEST_CASE("a program that corrupts its heap comes to an end") {
-  const SourceFile source(R"(#include <cstdio>
-    #include <cstdlib>
-    int main() {
-      char* on_device;
-      cudaMalloc(&on_device, 8800);
-      cudaMemset(on_device, 1, 8800);
+TEST_CASE("a program that corrupts its heap, or is cut short, ends with a true closing line") {
+  const SourceFile source(R"(#include <csignal>
+    #include <cstdio>
+    #include <cstring>
+    __global__ void count(int* y) { *y = __reduce_add_sync(1, 1); }
+    int main(int, char** argv) {
+      int* y;
+      cudaMalloc(&y, sizeof *y);
+      for (int i = 0; i < 3; ++i) count<<<1, 1>>>(y);
+      cudaFree(y);
+      if (*argv[1] == 'k') std::raise(SIGKILL);
       char* on_host = static_cast<char*>(malloc(8000));
-      cudaMemcpy(on_host, on_device, 8800, cudaMemcpyDeviceToHost);
+      memset(on_host, 1, atoi(argv[1]));
       printf("%d\n", on_host[0]);
       free(on_host);
     })");
-  const Outcome outcome =
-      run_command("timeout 200 build/bin/warpsim " + source.quoted() + " 2>&1 | head -n 50");
-  CHECK(split(outcome.output).size() < 10);
-  CHECK_THAT(outcome.output, mentions("warpsim: no findings; no kernels ran; exit status 134"));
+  const Outcome corrupt =
+      run_command("timeout 200 build/bin/warpsim " + source.quoted() + " 80000 2>&1 | head -n 50");
+  CHECK(split(corrupt.output).size() < 10);
+  CHECK_THAT(corrupt.output, mentions("3 kernels ran; exit status 13"));
+
+  const Outcome killed = run_warpsim("--arch 80 --schedule 7 " + source.quoted() + " kill");
+  CHECK(killed.errors ==
+        "warpsim: no findings; the run was cut short after at least 3 kernels ran with --schedule "
+        "7; exit status 137\n");
+  CHECK(killed.kernels.size() == 3);
+  CHECK_THAT(killed.json, mentions("\"cut_short\": true"));
 }
 
 TEST_CASE("the command runs a program that is already built") {
@@ -170,8 +182,20 @@ TEST_CASE("the command runs a program that is already built") {
   CHECK_THAT(hung.errors, mentions("after 999 warp instructions"));
 }
 
+TEST_CASE("a hostile schedule invents no finding, and still finds hangs") {
+  const std::string command = "--schedule " + std::to_string(GENERATE(1, 2, 3));
+  for (const char* program : {"races", "waits", "sound"}) {
+    const Outcome clean = run_warpsim(command + " build/tests/programs/" + program + " all clean");
+    INFO(clean.errors);
+    CHECK(clean.status == 0);
+  }
+  const std::string waits = command + " --max-steps 999999 build/tests/programs/waits ";
+  CHECK_THAT(run_warpsim(waits + "loop-never-ends faulty").errors, mentions("999999 warp instr"));
+  CHECK_THAT(run_warpsim(waits + "grid-too-large-to-meet faulty").errors, mentions("no room"));
+}
+
 TEST_CASE("the command says why it cannot run something") {
-  const SourceFile source("int main() { return missing; }");
+  const SourceFile source("__global__ void k() { __reduce_add_sync(1, 1); missing(); }");
   const auto check_refused = [](const std::string& arguments, const std::string& reason) {
     const Outcome outcome = run_command("build/bin/warpsim " + arguments);
     CHECK(outcome.status == 2);
@@ -181,7 +205,11 @@ TEST_CASE("the command says why it cannot run something") {
   check_refused("absent.cu", "absent.cu is not a file");
   check_refused("Makefile", "neither a .cu file nor an executable");
   check_refused("/bin/true", "nothing was checked");
-  check_refused(source.quoted(), "does not compile");
+  const Outcome broken = run_command("build/bin/warpsim " + source.quoted());
+  CHECK(broken.status == 2);
+  CHECK_THAT(broken.errors, mentions("does not compile") && mentions("\"missing\" is undefined") &&
+                                !mentions("\"__reduce_add_sync\" is undefined"));
+  check_refused("--schedule -1 " + source.quoted(), "whole number");
   check_refused("--nvcc=-rdc=true " + source.quoted(), "-rdc=true is not supported");
   check_refused("--json absent/report.json " + source.quoted(), "cannot write");
   const uintmax_t size = source.size();

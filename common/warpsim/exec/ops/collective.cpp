@@ -1,4 +1,4 @@
-// Instructions that involve several threads: shuffles, votes, matches and barriers.
+// Instructions that involve several threads: shuffles, votes, matches, reductions and barriers.
 //
 // A *.sync handler runs once its lanes have met (see synchronization.cpp), and finds their values
 // in Warp::offered.
@@ -12,6 +12,7 @@ namespace {
 
 enum Shuffle : uint8_t { kUp, kDown, kButterfly, kIndexed };
 enum Vote : uint8_t { kAll, kAny, kUniform, kBallot };
+enum class Reduction : uint8_t { kAdd, kMin, kMax, kAnd, kOr, kXor };
 
 constexpr uint64_t kUndefinedValue = std::to_integer<uint64_t>(kJunk) * 0x01010101;
 
@@ -85,6 +86,36 @@ void match_all(const Step& step, const Instruction& instruction) {
   step.set_predicate(instruction.results[1], same ? kAllLanes : 0);
 }
 
+uint64_t combine(Reduction reduction, Type type, uint64_t a, uint64_t b) {
+  switch (reduction) {
+    case Reduction::kAdd:
+      return a + b;
+    case Reduction::kMin:
+      return type.rank(b) < type.rank(a) ? b : a;
+    case Reduction::kMax:
+      return type.rank(b) > type.rank(a) ? b : a;
+    case Reduction::kAnd:
+      return a & b;
+    case Reduction::kOr:
+      return a | b;
+    default:
+      return a ^ b;
+  }
+}
+
+// Lanes meet only if their modes are equal, so the mode's lowest bit tells the type's sign.
+void reduce_lanes(const Step& step, const Instruction& instruction) {
+  const Warp& warp = step.warp;
+  const auto reduction = static_cast<Reduction>(instruction.options.mode / 2);
+  uint64_t result = warp.offered[std::countr_zero(warp.meeting)];
+  for (const int lane : EachLane{warp.meeting & (warp.meeting - 1)}) {
+    result = combine(reduction, instruction.options.type, result, warp.offered[lane]);
+  }
+  step.broadcast(instruction.results[0], result);
+  const bool is_undefined = (warp.offered_undefined & warp.meeting) != 0;
+  mark_undefined(step, instruction.results[0], is_undefined ? step.lanes : 0);
+}
+
 void bind_member_mask(Decoder& d, Handler handler, Category category) {
   d.require_one_of({"sync"});
   d.instruction.run = handler;
@@ -117,6 +148,16 @@ void decode_match(Decoder& d) {
   bind_member_mask(d, any ? match_any : match_all, Category::kVote);
 }
 
+// It counts as a shuffle, since it does the work of five.
+void decode_redux(Decoder& d) {
+  const uint8_t reduction = d.require_one_of({"add", "min", "max", "and", "or", "xor"});
+  const Type type = d.set_type(Reduction{reduction} < Reduction::kAnd ? "u32 s32" : "b32");
+  d.options.mode = 2 * reduction + (type.is_signed() ? 1 : 0);
+  d.bind_results();
+  d.bind_sources(type);
+  bind_member_mask(d, reduce_lanes, Category::kShuffle);
+}
+
 void active_mask(const Step& step, const Instruction& instruction) {
   step.broadcast(instruction.results[0], step.lanes);
 }
@@ -146,9 +187,13 @@ void decode_bar(Decoder& d) {
 }
 
 constexpr Opcode kCollectiveOpcodes[] = {
-    {"shfl", decode_shfl},   {"vote", decode_vote},
-    {"match", decode_match}, {"activemask", [](Decoder& d) { d.bind(active_mask, 0, "b32"); }},
-    {"bar", decode_bar},     {"barrier", [](Decoder& d) { decode_barrier(d, d.take("aligned")); }},
+    {"redux", decode_redux},
+    {"shfl", decode_shfl},
+    {"vote", decode_vote},
+    {"match", decode_match},
+    {"activemask", [](Decoder& d) { d.bind(active_mask, 0, "b32"); }},
+    {"bar", decode_bar},
+    {"barrier", [](Decoder& d) { decode_barrier(d, d.take("aligned")); }},
 };
 
 }  // namespace

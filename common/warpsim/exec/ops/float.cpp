@@ -39,6 +39,19 @@ constexpr auto kMaximum = [](auto a, auto b, auto) {
   return std::isnan(b) || a > b || (a == b && !std::signbit(a)) ? a : b;
 };
 
+// With .NaN, it wins instead.
+constexpr auto kMinimumOrNan = [](auto a, auto b, auto c) {
+  return std::isunordered(a, b) ? a + b : kMinimum(a, b, c);
+};
+constexpr auto kMaximumOrNan = [](auto a, auto b, auto c) {
+  return std::isunordered(a, b) ? a + b : kMaximum(a, b, c);
+};
+
+constexpr auto kFusedMultiplyAddRelu = [](auto a, auto b, auto c) {
+  const auto sum = std::fma(a, b, c);
+  return sum <= 0 ? 0 : sum;
+};
+
 // div.approx multiplies by a reciprocal, which flushes to zero for a huge divisor.
 constexpr auto kDivideApproximately = [](auto a, auto b, auto) {
   return std::fabs(b) > 0x1p126F ? a * std::copysign(0.0F, b) : a / b;
@@ -123,6 +136,16 @@ void decode_exact(Decoder& d) {
   bind_operation<Operation>(d, kSources);
 }
 
+template <const auto& Operation, const auto& OperationOrNan>
+void decode_extreme(Decoder& d) {
+  d.take("NaN") ? decode_exact<OperationOrNan, 2>(d) : decode_exact<Operation, 2>(d);
+}
+
+void decode_fma(Decoder& d) {
+  d.take("relu") ? decode_arithmetic<kFusedMultiplyAddRelu, 3>(d)
+                 : decode_arithmetic<kFusedMultiplyAdd, 3>(d);
+}
+
 void decode_div(Decoder& d) {
   take_type_and_flush(d, "f32 f64");
   d.instruction.category = Category::kFloatDivision;
@@ -158,7 +181,7 @@ constexpr Opcode kFloatOpcodes[] = {
     {"add", decode_arithmetic<kSum, 2>},
     {"sub", decode_arithmetic<kDifference, 2>},
     {"mul", decode_arithmetic<kMultiply, 2>},
-    {"fma", decode_arithmetic<kFusedMultiplyAdd, 3>},
+    {"fma", decode_fma},
     {"mad", decode_arithmetic<kFusedMultiplyAdd, 3>},
     {"div", decode_div},
     {"rcp", decode_reciprocal},
@@ -171,8 +194,8 @@ constexpr Opcode kFloatOpcodes[] = {
     {"tanh", decode_approximation<kTanh>},
     {"neg", decode_exact<kNegate, 1>},
     {"abs", decode_exact<kAbsolute, 1>},
-    {"min", decode_exact<kMinimum, 2>},
-    {"max", decode_exact<kMaximum, 2>},
+    {"min", decode_extreme<kMinimum, kMinimumOrNan>},
+    {"max", decode_extreme<kMaximum, kMaximumOrNan>},
     {"copysign", [](Decoder& d) { d.bind(lanewise<copy_sign>, 2, "f32 f64"); }},
 };
 

@@ -219,6 +219,11 @@ void take_space_and_ordering(Decoder& d, Ordering usual) {
   instruction.scope = scope ? static_cast<Scope>(*scope) : unnamed;
 }
 
+// Call it after binding the other operands.
+void skip_cache_policy(Decoder& d) {
+  if (d.take("L2::cache_hint")) d.next_operand();
+}
+
 // Returns the number of elements.
 size_t take_transfer_modifiers(Decoder& d) {
   take_space_and_ordering(d, Ordering::kWeak);
@@ -240,6 +245,7 @@ void decode_load(Decoder& d) {
                                   d.peek_operand().kind == ptx::Operand::Kind::kVariable;
   d.instruction.run = is_named_parameter ? load_parameter : load;
   d.bind_address();
+  skip_cache_policy(d);
 }
 
 void decode_store(Decoder& d) {
@@ -248,6 +254,7 @@ void decode_store(Decoder& d) {
   d.instruction.access = AccessKind::kStore;
   d.bind_address();
   if (d.bind_sources(d.options.type) != elements) throw Unsupported("a vector register");
+  skip_cache_policy(d);
 }
 
 void decode_reduction(Decoder& d) {
@@ -267,6 +274,7 @@ void decode_reduction(Decoder& d) {
   d.bind_address();
   d.bind_sources(type);
   if (operation == Atomic::kSwapIfEqual) d.bind_sources(type);
+  skip_cache_policy(d);
 }
 
 void decode_atom(Decoder& d) {
@@ -283,9 +291,21 @@ void decode_fence(Decoder& d, Words scopes) {
 
 void decode_prefetch(Decoder& d) {
   d.take_space();
-  d.require_one_of({"L1", "L2"});
+  d.require_one_of({"L1", "L2", "L2::evict_last", "L2::evict_normal"});
   d.instruction.run = do_nothing;
   d.bind_address();
+}
+
+// A policy is opaque, and nothing here reads it.
+void decode_createpolicy(Decoder& d) {
+  d.take_one_of({"fractional", "range", "cvt"});
+  d.take("global");
+  while (d.take_one_of(
+      {"L2", "L2::evict_last", "L2::evict_normal", "L2::evict_first", "L2::evict_unchanged"})) {
+  }
+  d.bind([](const Step& step, const Instruction& self) { step.broadcast(self.results[0], 0); }, 0,
+         "b64");
+  while (d.operands_left() != 0) d.next_operand();
 }
 
 constexpr Opcode kMemoryOpcodes[] = {
@@ -303,6 +323,7 @@ constexpr Opcode kMemoryOpcodes[] = {
        decode_fence(d, {"cta", "gl", "sys"});
      }},
     {"prefetch", decode_prefetch},
+    {"createpolicy", decode_createpolicy},
 };
 
 }  // namespace

@@ -172,7 +172,16 @@ uint64_t float_to_whole_float(const Options& o, uint64_t a) {
   return converted_result(o, round_to_integer(converted_source(o, a), o.rounding));
 }
 
+uint64_t singles_to_half_pair(const Options& o, uint64_t upper, uint64_t lower) {
+  const Options half{kHalf, kSingle, o.rounding};
+  return float_to_float(half, upper) << 16 | float_to_float(half, lower);
+}
+
 void decode_cvt(Decoder& d) {
+  if (d.take("f16x2")) {
+    d.options.rounding = d.take_rounding();
+    return d.bind(lanewise<singles_to_half_pair>, 2, "f32");
+  }
   constexpr std::string_view kTypes = "u8 u16 u32 u64 s8 s16 s32 s64 f16 f32 f64";
   Options& o = d.options;
   const bool to_float = d.set_type(kTypes).is_float();

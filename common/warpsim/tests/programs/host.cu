@@ -1,4 +1,6 @@
 // What host code gets wrong: pointers, sizes, launches, streams and graphs. See scenarios.cuh.
+#include <atomic>
+
 #include "scenarios.cuh"
 
 constexpr int kCount = 64;
@@ -172,6 +174,163 @@ void refills_pinned_early(bool faulty) {
   cudaFreeHost(staging);
 }
 
+struct Pinned {
+  Pinned() { cudaMallocHost(&values, kBytes); }
+  ~Pinned() { cudaFreeHost(values); }
+  operator int*() const { return values; }
+
+  int* values = nullptr;
+};
+
+// A copy from pinned memory has arrived when cudaMemcpy returns. One from pageable memory need not.
+void pageable_upload(bool faulty) {
+  const Stream stream;
+  const Pinned pinned;
+  std::vector<int> pageable(kCount);
+  int* const values = faulty ? pageable.data() : pinned;
+  const Buffer<int> x(kCount);
+  const Buffer<int> y(kCount, 1);
+  for (int i = 0; i < kCount; ++i) values[i] = 2;
+  cudaMemcpy(x, values, kBytes, cudaMemcpyHostToDevice);  // pageable-upload
+  add<<<1, kCount, 0, stream>>>(x, y);
+  EXPECT(faulty || y.last() == 3);
+}
+
+// Which copies make the host wait for the kernel before them: the clean form does all that do.
+template <int kFaultyCopy>
+void copy_as_wait(bool faulty) {
+  const Pinned y, pinned, more_pinned;
+  std::vector<int> pageable(kCount);
+  const Buffer<int> d_from(kCount, 1), d_to(kCount, 1);
+  const struct {
+    int *to, *from;
+    bool is_async;
+  } copies[] = {{d_to, d_from, false},           {d_to, pageable.data(), true},
+                {pinned, d_from, true},          {d_to, pageable.data(), false},
+                {d_to, pinned, false},           {pinned, d_from, false},
+                {pageable.data(), d_from, true}, {more_pinned, pinned, true},
+                {pinned, pageable.data(), true}};
+  for (size_t i = faulty ? kFaultyCopy : 3; i < std::size(copies); ++i) {
+    const auto [to, from, is_async] = copies[i];
+    fill<<<1, kCount>>>(y, i);
+    is_async ? cudaMemcpyAsync(to, from, kBytes, cudaMemcpyDefault)
+             : cudaMemcpy(to, from, kBytes, cudaMemcpyDefault);
+    const int first = y[0];  // the read after the copy
+    EXPECT(faulty || first == i);
+  }
+}
+
+void memset_as_wait(bool faulty) {
+  const Pinned y, pinned;
+  const Buffer<int> on_device(kCount);
+  fill<<<1, kCount>>>(y, 1);
+  cudaMemset(faulty ? on_device : static_cast<int*>(pinned), 0, kBytes);
+  const int first = y[0];  // memset-is-no-wait
+  EXPECT(faulty || first == 1);
+}
+
+template <bool kAsksEvent>
+void query_ignored(bool faulty) {
+  const Stream stream;
+  const Pinned y;
+  cudaEvent_t event = nullptr;
+  cudaEventCreate(&event);
+  const auto query = [&] { return kAsksEvent ? cudaEventQuery(event) : cudaStreamQuery(stream); };
+  for (int round = 0; round < 5; ++round) {
+    fill<<<1, kCount, 0, stream>>>(y, round);
+    cudaEventRecord(event, stream);
+    if (faulty) {
+      query();
+    } else if (round % 2 == 0) {
+      while (query() == cudaErrorNotReady) continue;
+    } else if (query() != cudaSuccess) {
+      cudaStreamSynchronize(stream);
+    }
+    const int first = y[0];  // the read after the query
+    EXPECT(faulty || (first == round && query() == cudaSuccess));
+  }
+  cudaEventDestroy(event);
+}
+
+void time_too_early(bool faulty) {
+  const Buffer<int> y(kCount);
+  cudaEvent_t events[2];
+  for (cudaEvent_t& event : events) cudaEventCreate(&event);
+  cudaEventRecord(events[0]);
+  fill<<<1, kCount>>>(y, 1);
+  cudaEventRecord(events[1]);
+  if (!faulty) cudaEventSynchronize(events[1]);
+  float time = -1;
+  cudaEventElapsedTime(&time, events[0], events[1]);  // time-too-early
+  EXPECT(faulty || time >= 0);
+}
+
+void pool_buffer_freed(bool faulty) {
+  const Stream stream;
+  int* scratch = nullptr;
+  cudaMallocAsync(&scratch, kBytes, stream);
+  fill<<<1, kCount, 0, stream>>>(scratch, 1);
+  if (!faulty) cudaStreamSynchronize(stream);
+  cudaFree(scratch);  // pool-buffer-freed
+}
+
+// A thread's own default stream is ordered with the legacy one, but not with other streams.
+void per_thread_stream(bool faulty) {
+  cudaStream_t blocking = nullptr;
+  cudaStreamCreate(&blocking);
+  const Buffer<int> x(kCount, 0);
+  const Buffer<int> y(kCount, 1);
+  fill<<<1, kCount, 0, cudaStreamPerThread>>>(x, 2);
+  add<<<1, kCount, 0, faulty ? blocking : cudaStreamLegacy>>>(x, y);
+  cudaStreamDestroy(blocking);
+  EXPECT(faulty || y.last() == 3);
+}
+
+void double_first(void* values) {
+  *static_cast<int*>(values) *= 2;  // host-function-early
+}
+
+void host_function_early(bool faulty) {
+  const Stream first;
+  const Stream second;
+  const Pinned y;
+  fill<<<1, kCount, 0, first>>>(y, 2);
+  cudaLaunchHostFunc(faulty ? second : first, double_first, y);
+  cudaDeviceSynchronize();
+  EXPECT(faulty || y[0] == 4);
+}
+
+void host_function_calls_cuda(bool faulty) {
+  const auto call_cuda = [](void*) {
+    cudaStreamQuery(nullptr);  // host-function-calls-cuda
+  };
+  if (faulty) cudaLaunchHostFunc(nullptr, call_cuda, nullptr);
+}
+
+// Both forms are valid, but warpsim cannot be sure of the one that waits for a signal.
+void host_function_signals(bool faulty) {
+  const Pinned y;
+  static std::atomic<bool> done;
+  done = false;
+  fill<<<1, kCount>>>(y, 2);
+  cudaLaunchHostFunc(
+      nullptr, [](void*) { done = true; }, nullptr);
+  if (!faulty) cudaStreamSynchronize(nullptr);
+  while (!done) continue;
+  EXPECT(y[0] == 2);  // host-function-signals
+}
+
+// The second is large enough for malloc to give it a mapping of its own.
+template <size_t kSize, size_t kStart>
+void host_buffer_short(bool faulty) {
+  const Buffer<char> on_device(2 * kSize);
+  cudaMemset(on_device, 1, 2 * kSize);
+  std::vector<char> on_host(kSize);
+  const size_t bytes = kSize - kStart + (faulty ? kSize / 8 : 0);
+  cudaMemcpy(&on_host[kStart], on_device, bytes, cudaMemcpyDefault);  // the copy to the host buffer
+  EXPECT(faulty || on_host.back() == 1);
+}
+
 // Captures what `queue_work` queues, and launches that twice.
 void run_as_graph(cudaStream_t stream, const auto& queue_work) {
   cudaGraph_t graph = nullptr;
@@ -260,6 +419,21 @@ int main(int argc, char** argv) {
                        {"frees-on-other-stream", frees_on_other_stream},
                        {"reads-managed-early", reads_managed_early},
                        {"refills-pinned-early", refills_pinned_early},
+                       {"pageable-upload", pageable_upload},
+                       {"device-copy-is-no-wait", copy_as_wait<0>},
+                       {"async-upload-is-no-wait", copy_as_wait<1>},
+                       {"async-download-is-no-wait", copy_as_wait<2>},
+                       {"memset-is-no-wait", memset_as_wait},
+                       {"stream-query-ignored", query_ignored<false>},
+                       {"event-query-ignored", query_ignored<true>},
+                       {"time-too-early", time_too_early},
+                       {"pool-buffer-freed", pool_buffer_freed},
+                       {"per-thread-stream", per_thread_stream},
+                       {"host-function-early", host_function_early},
+                       {"host-function-calls-cuda", host_function_calls_cuda},
+                       {"host-function-signals", host_function_signals},
+                       {"host-buffer-short", host_buffer_short<800, 3>},
+                       {"large-host-buffer-short", host_buffer_short<1 << 20, 0>},
                        {"graph-lacks-edge", graph_lacks_edge},
                        {"graph-unjoined", graph_unjoined},
                        {"capture-waits", capture_waits},
