@@ -112,8 +112,6 @@ void reduce_lanes(const Step& step, const Instruction& instruction) {
     result = combine(reduction, instruction.options.type, result, warp.offered[lane]);
   }
   step.broadcast(instruction.results[0], result);
-  const bool is_undefined = (warp.offered_undefined & warp.meeting) != 0;
-  mark_undefined(step, instruction.results[0], is_undefined ? step.lanes : 0);
 }
 
 void bind_member_mask(Decoder& d, Handler handler, Category category) {
