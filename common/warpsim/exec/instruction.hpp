@@ -115,6 +115,7 @@ enum class Dependence : uint8_t {
   kAnd,  // These two are of predicates.
   kOr,
   kMask,    // An `and` of integers.
+  kUnion,   // An `or` of integers.
   kSplice,  // Joins bytes of several sources.
   kShuffle,
   kMemory,

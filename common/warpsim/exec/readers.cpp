@@ -3,6 +3,7 @@
 // threads.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "warpsim/exec/data_flow.hpp"
 
@@ -67,26 +68,32 @@ void note_updates(Routine& routine) {
   }
 }
 
-// Padding comes after a field, and is only ever loaded and moved.
+// Padding is never computed. It is loaded along with the field before it, and stored after that.
 void note_padding(Routine& routine, const DataFlow& flow) {
   const auto moves = [](const Instruction& instruction) {
     return instruction.dependence == Dependence::kCopy ||
            instruction.dependence == Dependence::kSelect;
   };
-  RowSet computed = flow.no_rows();
-  for (const Instruction& instruction : routine.code) {
-    if (moves(instruction) || instruction.access == AccessKind::kLoad ||
-        instruction.dependence == Dependence::kShuffle) {
-      continue;
-    }
-    // A selp's predicate is computed, but is not what it moves.
-    for (const RowIndex row : instruction.results) computed[row] = !instruction.compares;
+  RowSet fields = flow.no_rows();
+  std::set<std::pair<RowIndex, int64_t>> load_ends;
+  for (const Instruction& load : routine.code) {
+    if (load.access != AccessKind::kLoad) continue;
+    load_ends.emplace(load.sources[0], load.offset + load.elements * load.options.type.bytes());
   }
-  computed = flow.results_of(computed, moves);
+  for (const Instruction& instruction : routine.code) {
+    if (instruction.access == AccessKind::kLoad) {
+      fields[instruction.results[0]] =
+          !load_ends.contains({instruction.sources[0], instruction.offset});
+    } else if (!moves(instruction) && instruction.dependence != Dependence::kShuffle) {
+      // A selp's predicate is computed, but is not what it moves.
+      for (const RowIndex row : instruction.results) fields[row] = !instruction.compares;
+    }
+  }
+  fields = flow.results_of(fields, moves);
   for (Instruction& store : routine.code) {
     for (size_t i = 0; store.access == AccessKind::kStore && i < store.elements; ++i) {
       const bool follows_a_field = i > 0 || (store.offset != 0 && !store.options.type.is_float());
-      if (follows_a_field && !computed[store.sources[1 + i]]) store.padding_elements |= 1U << i;
+      if (follows_a_field && !fields[store.sources[1 + i]]) store.padding_elements |= 1U << i;
     }
   }
 }

@@ -95,7 +95,8 @@ TEST_CASE("bad addresses and uninitialized values are found") {
        {"unset-sum", "uninitialized", "before it has been given a value", sum},
        {"unset-sum-unrolled", "uninitialized", "the constant NaN", sum},
        {"unset-in-branch", "uninitialized", "read by thread 1 ", kTwoLines},
-       {"unset-field", "uninitialized", "before it has been given a value"}});
+       {"unset-field", "uninitialized", "before it has been given a value"},
+       {"unset-field-stored", "uninitialized", "before it has been given a value"}});
 }
 
 TEST_CASE("races are found, with both lines") {

@@ -133,6 +133,7 @@ template <auto Compute, Dependence kDependence>
 void decode_logic(Decoder& d, int source_count) {
   const bool is_predicate = d.set_type("pred b16 b32 b64").kind == Type::Kind::kPredicate;
   if (kDependence == Dependence::kAnd) d.instruction.dependence = Dependence::kMask;
+  if (kDependence == Dependence::kOr) d.instruction.dependence = Dependence::kUnion;
   if (is_predicate) d.instruction.dependence = kDependence;
   d.bind(is_predicate ? on_predicates<Compute> : lanewise<Compute>, source_count);
 }

@@ -296,6 +296,19 @@ void unset_field(bool faulty) {
   EXPECT(faulty || y.last() == 6);
 }
 
+__global__ void copy_range(const int* x, Range* y, bool has_high) {
+  Range range;
+  range.low = threadIdx.x;
+  if (has_high) range.high = x[1];
+  *y = range;  // unset-field-stored
+}
+void unset_field_stored(bool faulty) {
+  const Buffer<int> x(2, 5);
+  const Buffer<Range> y(1);
+  copy_range<<<1, 1>>>(x, y, !faulty);
+  EXPECT(faulty || y.last().high == 5);
+}
+
 int main(int argc, char** argv) {
   return run_scenario(argc, argv,
                       {{"no-guard", no_guard},
@@ -321,5 +334,6 @@ int main(int argc, char** argv) {
                        {"unset-sum", unset_sum<0>},
                        {"unset-sum-unrolled", unset_sum<8>},
                        {"unset-in-branch", unset_in_branch},
-                       {"unset-field", unset_field}});
+                       {"unset-field", unset_field},
+                       {"unset-field-stored", unset_field_stored}});
 }

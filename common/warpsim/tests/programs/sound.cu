@@ -211,7 +211,7 @@ template <bool kThroughShared>
 __global__ void search(volatile int* found, int wanted) {
   __shared__ int stop;
   if (kThroughShared) {
-    if (threadIdx.x == 0) stop = *found;
+    if (threadIdx.x == 0) stop = found[0] | found[1];
     __syncthreads();
     if (stop != 0) return;
   }
@@ -222,9 +222,9 @@ __global__ void search(volatile int* found, int wanted) {
 }
 void volatile_found_flag(bool) {
   for (const auto kernel : {search<false>, search<true>}) {
-    const Buffer<int> found(1, 0);
+    const Buffer<int> found(2, 0);
     kernel<<<kBlocks, kThreads>>>(found, 7);
-    EXPECT(found.last() % 1000 == 7);
+    EXPECT(found.at(0) % 1000 == 7);
   }
 }
 
