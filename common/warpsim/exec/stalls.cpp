@@ -13,6 +13,8 @@ namespace {
 constexpr uint64_t kAmpleBlocks = 8;
 // A look-back that reads 32 predecessors at once must go round again in a convoy this long.
 constexpr uint64_t kShortestConvoy = 40;
+// A grid up to this size always forms one, since a test of large tiles can afford only one launch.
+constexpr uint64_t kLongestSureConvoy = 47;
 constexpr uint32_t kNever = BlockPace().long_stall_point;
 // For the registers of all resident blocks.
 constexpr size_t kRegisterBytes = size_t{256} << 20;
@@ -38,7 +40,9 @@ bool publishes(const Instruction& instruction) {
 Stalls::Stalls(const Machine& machine)
     : state_(scramble(machine.config.schedule)),
       block_count_(machine.config.grid.count()),
-      style_(static_cast<Style>(below(block_count_ < kShortestConvoy ? 2 : 3))),
+      style_(block_count_ >= kShortestConvoy && block_count_ <= kLongestSureConvoy
+                 ? Style::kConvoy
+                 : static_cast<Style>(below(block_count_ < kShortestConvoy ? 2 : 3))),
       resident_blocks_(style_ == Style::kFew    ? kAmpleBlocks + below(5)
                        : style_ == Style::kMany ? 16 + below(17)
                                                 : 48 + below(17)),
