@@ -89,6 +89,7 @@ void Counters::end_launch(std::span<const InstructionCount> instructions) {
   }
   record_.distinct_load_bytes = loaded_.bytes();
   record_.distinct_store_bytes = stored_.bytes();
+  record_.distinct_constant_bytes = constants_.bytes();
   for (auto& entry : lines_) record_.lines.push_back(std::move(entry.second));
 }
 
@@ -131,6 +132,7 @@ void Counters::access(const Access& access) {
                   shared_wavefronts(request, load));
   } else if (access.space == Space::kConstant) {
     count_request(line, kConstantLoad, access, {distinct_addresses(request), 1});
+    constants_.add(request);
   } else {
     ++(load ? line.local_load_requests : line.local_store_requests);
   }

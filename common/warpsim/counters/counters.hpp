@@ -49,6 +49,7 @@ class Counters final : public Observer {
   std::unordered_map<const SourceLocation*, LineRecord*> line_by_location_;
   Footprint loaded_;
   Footprint stored_;
+  Footprint constants_;
 };
 
 }  // namespace warpsim

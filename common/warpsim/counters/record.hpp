@@ -92,6 +92,7 @@ struct LaunchRecord {
   SharingRecord sharing;
   std::uint64_t distinct_load_bytes = 0;
   std::uint64_t distinct_store_bytes = 0;
+  std::uint64_t distinct_constant_bytes = 0;
   std::vector<LineRecord> lines;  // By file, then line.
 };
 

@@ -102,6 +102,7 @@ std::map<std::string, std::uint64_t> totals(const LaunchRecord& launch) {
       {"sharing_senders", launch.sharing.senders},
       {"sharing_rounds", launch.sharing.rounds},
       {"sharing_fan_in", launch.sharing.fan_in},
+      {"constant_distinct_load_bytes", launch.distinct_constant_bytes},
       {"global_distinct_load_bytes", launch.distinct_load_bytes},
       {"global_distinct_store_bytes", launch.distinct_store_bytes}};
   const auto add = [&](const std::string& name, std::uint64_t value) { sums[name] += value; };

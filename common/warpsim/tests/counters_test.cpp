@@ -110,6 +110,7 @@ TEST_CASE("each further constant address is a replay, and parameters are not cou
   const ReportedKernel kernel = counted("constant");
   check_counts(kernel.counts, {{"constant_load_requests", 2},
                                {"constant_load_lanes", 64},
+                               {"constant_distinct_load_bytes", 8 * 4},
                                {"global_load_requests", 0},
                                {"float_operations", 32}});
   check_counts(at_mark(kernel, "one address"), {{"constant_replays", 0}});
