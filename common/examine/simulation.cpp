@@ -65,7 +65,9 @@ class FunctionRun {
 
   void record_success(const Step& step, const StepResult& result) {
     const bool is_technique = step.role == Step::Role::kTechnique;
-    if (is_technique) function_.samples.push_back({step.of->name, result.n, result.calls});
+    if (is_technique || step.is_probe()) {
+      function_.samples.push_back({step.of->name, result.n, result.calls, step.is_probe()});
+    }
     const bool stands_in = is_technique && !options_.backend.has_gpu() && options_.input.empty();
     if (step.is_showpiece() || stands_in) whole_.figures += result.notes;
   }

@@ -25,7 +25,8 @@ void add(Counters& sums, const Counters& more) {
 // The sample's calls that the budget covers, added up, with "call" and "element" as counters.
 Activity gather(const Budget& budget, const Sample& sample) {
   Activity all;
-  if (!budget.case_name.empty() && budget.case_name != sample.case_name) return all;
+  if ((sample.is_probe || !budget.case_name.empty()) && budget.case_name != sample.case_name)
+    return all;
   for (const Call& call : sample.calls) {
     if (!budget.function.empty() && budget.function != call.function) continue;
     add(all.totals, call.activity.totals);

@@ -14,6 +14,8 @@ struct Sample {
   std::string case_name;
   size_t n = 0;
   std::vector<Call> calls;
+  bool is_probe =
+      false;  // It has only host counters, so only a budget that names its case counts it.
 };
 
 // Whether any of the samples has a call that the budget counts.

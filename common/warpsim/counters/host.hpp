@@ -24,6 +24,7 @@ struct HostCounters {
   uint64_t allocated_bytes = 0;
   uint64_t peak_allocated_bytes = 0;
   uint64_t curand_bytes = 0;
+  uint64_t grid_threads = 0;
   uint64_t graph_launches = 0;
   uint64_t graph_nodes = 0;
   uint64_t graph_kernels = 0;
