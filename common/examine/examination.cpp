@@ -44,6 +44,7 @@ Verdict doubted(const Verdict& checked, const std::vector<std::string>& doubts) 
 
 StepResult run_timed_step(Worker& worker, Step& step, const Options& options) {
   if (!step.is_showpiece()) return run_step(worker, step, options);
+  if (options.is_untimed) return run_fitted_step(worker, step, options, Clock::kOff);
   StepResult result = run_fitted_step(worker, step, options, Clock::kRepeated);
   if (!options.audits_times || result.failure) return result;
   audit_times(result, [&](uint64_t round) {

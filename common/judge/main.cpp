@@ -25,6 +25,7 @@ struct Arguments {
   bool own = false;
   bool force = false;
   bool stops_at_first_loss = false;
+  bool is_untimed = false;
   double seconds_per_call = kSecondsPerCall;
   std::vector<std::string> sandbox;
 };
@@ -82,6 +83,7 @@ void declare(CLI::App& app, Arguments& to, bool from_make) {
   app.add_option("--work", to.work, "The folder to build in");
   app.add_option("--linked-work", to.linked_work, "The folder to build linked exercises in");
   app.add_flag("--first-loss", to.stops_at_first_loss, "Stop as soon as a mark is lost");
+  app.add_flag("--untimed", to.is_untimed, "On a GPU, only check");
   app.add_option("--time-limit", to.seconds_per_call, "Processor seconds for one call")
       ->check(CLI::PositiveNumber);
   app.add_option("sandbox", to.sandbox,
@@ -115,6 +117,7 @@ Options to_options(const Arguments& arguments) {
   options.seconds_per_call = arguments.seconds_per_call;
   options.audits_times = is_for_marks(arguments.command);
   options.stops_at_first_loss = arguments.stops_at_first_loss;
+  options.is_untimed = arguments.is_untimed;
   options.sandbox = arguments.sandbox;
   return options;
 }

@@ -3,6 +3,7 @@
 #include <sstream>
 #include <thread>
 
+#include "attempt.hpp"
 #include "course/lab.hpp"
 #include "system/process.hpp"
 #include "system/text.hpp"
@@ -12,32 +13,6 @@ namespace warpbook {
 namespace {
 
 using testing::mentions;
-
-// An answer to the tree exercise, built in a folder of its own.
-class Attempt {
- public:
-  void save(const std::string& text) const { write_file(file_, text); }
-
-  Command command(const std::string& verb, std::vector<std::string> variables = {}) const {
-    variables.insert(variables.end(),
-                     {"EX=3", "SOLUTION=0", "BACKEND=sim", "SOURCE=" + file_.string()});
-    return {
-        .arguments = {"build/labs/02-reductions/judge", verb, "--work", folder_.path() / "work"},
-        .environment = variables};
-  }
-
- private:
-  TemporaryFolder folder_;
-  fs::path file_ = folder_.path() / "my answer.cu";
-};
-
-constexpr const char* kTreeSolution = "solutions/02-reductions/3_tree.cu";
-
-std::string tree_with(const std::string& from, const std::string& to) {
-  const std::string solution = read_text(kTreeSolution);
-  REQUIRE_THAT(solution, mentions(from));
-  return replace_all(solution, from, to);
-}
 
 // Catch2 would hang with a watcher that never answers, so this gives up after some minutes.
 bool prints(Process& process, const std::string& text) {
@@ -83,8 +58,9 @@ TEST_CASE("the command that a failure prints replays it") {
   std::vector<std::string> variables;
   for (std::string word; words >> word;) variables.push_back(word);
   CHECK(variables.size() == 3);
-  CHECK(run_process(attempt.command("run", variables)).output ==
-        replace_all(run.output, "0/20", "-/20"));
+  const size_t failure = run.output.find("Not correct");
+  CHECK_THAT(run_process(attempt.command("run", variables)).output,
+             mentions(run.output.substr(failure, run.output.find("SEED=", failure) - failure)));
 }
 
 TEST_CASE("a replay shows no points, since it checks no budget") {
@@ -95,20 +71,6 @@ TEST_CASE("a replay shows no points, since it checks no budget") {
     CHECK_THAT(run_process(attempt.command("run", {replay})).output,
                mentions(" -/20") && mentions("A replay gives no marks"));
   }
-}
-
-TEST_CASE("a file that keeps its own main() is marked") {
-  const Attempt attempt;
-  attempt.save(read_text(kTreeSolution) +
-               "int main() { dot_tree(nullptr, nullptr, nullptr, 9, nullptr); }\n");
-  CHECK_THAT(run_process(attempt.command("run")).output, mentions("20/20") && !mentions("warns"));
-}
-
-TEST_CASE("a run whose report is missing needs review") {
-  const Attempt attempt;
-  attempt.save(read_text(kTreeSolution) + "extern \"C\" void warpsim_flush_report() {}\n");
-  CHECK_THAT(run_process(attempt.command("run")).output,
-             mentions("needs review") && mentions("report is missing"));
 }
 
 TEST_CASE("a call of another exercise is explained") {

@@ -163,7 +163,7 @@ TEST_CASE("a lab rests on those that it names, the latest first") {
 TEST_CASE("steps run smallest first, each on the side that can take it") {
   using Sizes = std::vector<size_t>;
   Options options;
-  CHECK(planned_sizes(options, false) == Sizes{0, 3, 5, 90, kProbeSize});
+  CHECK(planned_sizes(options, false) == Sizes{0, 3, 5, 90, 90, kProbeSize});
   options.n = 1 << 28;
   CHECK_THROWS_WITH(planned_sizes(options, false), mentions("needs a GPU"));
   options.n = 77;

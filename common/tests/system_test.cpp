@@ -22,12 +22,20 @@ TEST_CASE("a process's ending is told apart") {
   CHECK(shell("exit 3").describe() == "exited with status 3");
   CHECK(shell("kill -SEGV $$").code == SIGSEGV);
   CHECK(shell("while :; do :; done", {.cpu_seconds = 0.1}).cause == Ending::Cause::kTimeLimit);
-  CHECK(shell("sleep 1000", {.wall_seconds = 0.1}).cause == Ending::Cause::kTimeLimit);
+  CHECK(shell("sleep 1000", {.idle_seconds = 0.1}).cause == Ending::Cause::kTimeLimit);
   CHECK_THROWS_WITH(run_process({.arguments = {"no-such-program"}}), mentions("no-such-program"));
 
   const Ending printer = shell("yes");
   CHECK(printer.cause == Ending::Cause::kOutputLimit);
   CHECK(printer.output.size() == 100);
+}
+
+TEST_CASE("a process that is kept from running has not used up its time") {
+  const Limits limits{.cpu_seconds = 0.5, .wall_seconds = 1.5, .idle_seconds = 0.5};
+  CHECK(shell("kill -STOP $$", limits).cause == Ending::Cause::kStalled);
+  // Nor does a parent sleep while its child computes.
+  CHECK(shell("sh -c 'while :; do :; done'; :", {.wall_seconds = 1.5, .idle_seconds = 0.5}).cause ==
+        Ending::Cause::kStalled);
 }
 
 TEST_CASE("arguments and variables reach a process unchanged") {

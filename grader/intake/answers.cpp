@@ -52,8 +52,6 @@ Answer Submission::answer(const std::string& exercise) const {
 AnswerFinder::AnswerFinder(const fs::path& root, const std::vector<Lab>& labs,
                            std::vector<std::string> chosen, const TextStore& store)
     : labs_(labs), chosen_(std::move(chosen)), store_(store) {
-  for (const fs::path& header : headers_in(root / "common/device"))
-    given_.insert(header.filename());
   for (const Lab& lab : labs) {
     std::string skeletons;
     for (const Exercise& exercise : lab.exercises) {
@@ -68,8 +66,15 @@ AnswerFinder::AnswerFinder(const fs::path& root, const std::vector<Lab>& labs,
       if (is_flat || header.parent_path().filename() == "given" ||
           skeletons.find('"' + name + '"') != std::string::npos) {
         headers_.emplace(lab.name, name);
-        given_.insert(name);
+        const fs::path inside = header.lexically_relative(root / "labs" / lab.name);
+        given_[lab.name].insert(name);
+        given_[lab.name].insert(inside);
+        for (const Lab& other : labs) given_[other.name].insert("../" / (lab.name / inside));
       }
+    }
+    std::set<std::string>& given = given_[lab.name];
+    for (const fs::path& header : headers_in(root / "common/device")) {
+      given.insert("device" / header.filename());
     }
   }
 }
@@ -142,7 +147,8 @@ Answer AnswerFinder::choose(const std::string& exercise, const std::vector<File>
       answer.lab_is_unknown = true;
       return answer;
     }
-    const Bundle whole = bundle({file.node, file.path}, all, given_, store_);
+    const Bundle whole =
+        bundle({file.node, file.path}, all, given_.at(fs::path(exercise).parent_path()), store_);
     if (!whole.doubt.empty()) return in_doubt(whole.doubt);
     written.source_id = store_.add(whole.source);
     written.headers_id = store_headers(whole.headers, store_);

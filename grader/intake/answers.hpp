@@ -63,8 +63,8 @@ class AnswerFinder {
   std::vector<std::string> chosen_;
   const TextStore& store_;
   std::map<std::string, std::string> skeleton_ids_;
-  std::multimap<std::string, std::string> headers_;  // By lab.
-  std::set<std::string> given_;                      // Those, and the ones in common/device/.
+  std::multimap<std::string, std::string> headers_;     // By lab.
+  std::map<std::string, std::set<std::string>> given_;  // By lab: see bundle().
 };
 
 }  // namespace warpbook::grader

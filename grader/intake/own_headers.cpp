@@ -33,7 +33,7 @@ class Bundler {
     size_t copied = 0;
     for (const Include& include : includes_of(text)) {
       const fs::path name = replace_all(include.name, "\\", "/");
-      if (name.empty() || name.is_absolute() || given_.contains(name.filename())) continue;
+      if (name.empty() || name.is_absolute() || given_.contains(name.lexically_normal())) continue;
       const bool has_quotes = text[include.offset] == '"';
       const HandedFile* header = find(file, name, has_quotes);
       if (header == nullptr) {

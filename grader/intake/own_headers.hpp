@@ -25,7 +25,8 @@ struct Bundle {
   std::string doubt = {};                 // A sentence, if a header cannot be told or read.
 };
 
-// `given` has the bare names of the lab's headers, of which a student's copy is never used.
+// `given` has each name by which the lab's exercises can include a header of the workbook's. A
+// student's copy of one of those is never used.
 Bundle bundle(const HandedFile& source, const std::vector<HandedFile>& files,
               const std::set<std::string>& given, const TextStore& store);
 

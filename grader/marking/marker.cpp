@@ -171,7 +171,8 @@ Ending Marker::run_judge(const char* verb, const Job& job, const std::string& te
                    fmt::format("--seed={}", job.seed),
                    fmt::format("--backend={}", backend_name(job.pass)),
                    fmt::format("--time-limit={}", conditions_.sandbox.quota().seconds)}};
-  if (conditions_.stops_at_first_loss) command.arguments.emplace_back("--first-loss");
+  const std::vector<std::string>& flags = conditions_.judge_flags;
+  command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
   const std::vector<std::string> source = source_arguments(job, text, work);
   command.arguments.insert(command.arguments.end(), source.begin(), source.end());
   // The other cores have jobs of their own.

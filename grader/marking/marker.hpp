@@ -50,7 +50,7 @@ std::vector<std::string> labs_of(const std::vector<Job>& jobs);
 struct Conditions {
   Sandbox sandbox;
   std::string gpu = {};  // Its description, so that times from two GPUs are never compared.
-  bool stops_at_first_loss = false;
+  std::vector<std::string> judge_flags = {};  // Each set of these needs a cache of its own.
 };
 
 class Marker {

@@ -80,18 +80,23 @@ TEST_CASE("Known answers get the same mark with and without a GPU", "[gpu]") {
   if (!backend.has_gpu()) return testing::skip("it needs a GPU and BACKEND=gpu");
   for (const Lab& lab : chosen_labs()) {
     const std::vector<KnownAnswer> answers = chosen_answers(lab);
-    const std::vector<Verdict> without = mark_all(answers, lab);
+    // Untimed, so that many can share the GPU. Each still runs at full size.
     const std::vector<Verdict> with =
-        mark_all(answers, lab, {.kind = "mistakes-on-gpu", .gpu = backend.description});
-    size_t timed = 0;
+        mark_all(answers, lab, {"mistakes-on-gpu", {"--untimed"}, backend.description});
+    const std::vector<Verdict> without = mark_all(answers, lab);
+    size_t on_gpu = 0;
+    size_t wrong_on_gpu = 0;
     for (size_t i = 0; i < answers.size(); ++i) {
       INFO(lab.name << "/" << answers[i].exercise << ": " << answers[i].name << "\n"
                     << with[i].feedback);
       CHECK(with[i].status == without[i].status);
       CHECK(with[i].share() == without[i].share());
-      timed += !with[i].timings.empty();
+      on_gpu += without[i].parts.correct;
+      wrong_on_gpu += with[i].feedback.find("on the GPU") != std::string::npos;
     }
-    std::cout << lab.name << ": " << answers.size() << " compared, " << timed << " timed\n";
+    std::cout << lab.name << ": " << answers.size() << " compared, " << on_gpu
+              << " of them run on the GPU, where " << wrong_on_gpu << " failed\n"
+              << std::flush;
   }
 }
 

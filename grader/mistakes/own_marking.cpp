@@ -30,7 +30,7 @@ std::vector<Verdict> mark_own(const std::vector<OwnAnswer>& answers, const std::
   const fs::path folder = top_folder() / "build" / how.kind;
   const TextStore sources(folder / "sources");
   const Marker marker(top_folder(), {lab}, sources,
-                      {Sandbox(top_folder(), "none", {}), how.gpu, how.stops_at_first_loss},
+                      {Sandbox(top_folder(), "none", {}), how.gpu, how.judge_flags},
                       folder / "verdicts");
   const Pass pass = how.gpu.empty() ? Pass::kWarpsim : Pass::kGpu;
   std::vector<Job> jobs;

@@ -16,7 +16,7 @@ struct OwnAnswer {
 
 struct OwnMarking {
   std::string kind;  // builds and verdicts are kept in the folder of this name under build/
-  bool stops_at_first_loss = false;
+  std::vector<std::string> judge_flags = {};
   std::string gpu = {};  // its description, if one is to be used as well
 };
 

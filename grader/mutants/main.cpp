@@ -99,7 +99,7 @@ bool mark_mutants(const Choice& choice) {
     for (const Subject& subject : subjects)
       answers.push_back({subject.exercise, subject.mutant.source});
     const std::vector<Verdict> verdicts =
-        mark_own(answers, lab.name, {.kind = "mutants", .stops_at_first_loss = true});
+        mark_own(answers, lab.name, {"mutants", {"--first-loss"}});
     Tally tally;
     for (size_t i = 0; i < subjects.size(); ++i) count(lab, subjects[i], verdicts[i], tally);
     std::fflush(stdout);

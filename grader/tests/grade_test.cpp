@@ -68,6 +68,31 @@ TEST_CASE("What `make submit` packs is what the grader reads") {
   CHECK_THAT(desk.read("out/ann/feedback.txt"), mentions("labs/" + kLab + "/3_tree.cu holds zero"));
 }
 
+TEST_CASE("A student's own header is packed and used, and one that is left out is no zero",
+          "[compiles]") {
+  const Desk desk;
+  const std::string home = "labs/" + kLab + "/";
+  const std::string answer = "#include \"../mine/all.cuh\"\n" +
+                             replaced(solution("3_tree"), "__syncthreads();", "BARRIER");
+  desk.put({{home + "lab.toml", ""},
+            {home + "3_tree.cu", answer},
+            {home + "reductions.hpp", "changed"},
+            {home + ".skeletons/3_tree.cu", "#include \"reductions.hpp\"\n"},
+            {"labs/mine/all.cuh", "  #  include \"barrier.h\"\r\n"},
+            {"labs/mine/barrier.h", "#define BARRIER __syncthreads();\n"},
+            {"class/bo/3_tree.cu", answer}});
+  fs::create_directory(desk.path() / "grader");
+  fs::copy_file(top_folder() / "grader/submit", desk.path() / "grader/submit");
+  const Ending packed = run_process({{desk.path() / "grader/submit", kLab}});
+  CHECK_THAT(packed.output, mentions("labs/mine/barrier.h") && !mentions("reductions.hpp"));
+  fs::rename(desk.path() / "build" / (kLab + ".tar.gz"), desk.path() / "class/ann.tar.gz");
+
+  desk.grade({"class", "--out=out"});
+  CHECK(desk.test("ann", kLab + "/3_tree").at("score") == 20);
+  CHECK_FALSE(desk.test("bo", kLab + "/3_tree").contains("score"));
+  CHECK_THAT(desk.read("out/bo/feedback.txt"), mentions("all.cuh, which was not handed in"));
+}
+
 TEST_CASE("A run that is killed and started again gives an unbroken run's files", "[compiles]") {
   const Desk desk;
   desk.put({{"class/ann/3_tree.cu", solution("3_tree")},

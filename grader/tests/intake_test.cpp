@@ -1,5 +1,6 @@
 // From what was handed in to each student's answers, against a small made-up workbook.
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "fixtures.hpp"
 #include "intake/answers.hpp"
@@ -31,6 +32,7 @@ class Intake {
     // The instructor has worked one exercise, which must not make that text a skeleton.
     write_files(root(), {{"labs/01-filter/filter.hpp", ""},
                          {"labs/02-reductions/3_tree.cu", kWork},
+                         {"labs/02-reductions/given/scan.cuh", ""},
                          {"labs/03-cnat/cnat.hpp", ""}});
   }
 
@@ -59,6 +61,11 @@ class Intake {
     if (answer.kind == Answer::Kind::kWritten) return store_.read(answer.source_id);
     if (answer.kind == Answer::Kind::kInDoubt) return "in doubt: " + answer.doubt;
     return answer.kind == Answer::Kind::kMissing ? "missing" : "untouched";
+  }
+
+  Headers headers(const Submission& submission) const {
+    const std::string id = submission.answer(kTree).headers_id;
+    return id.empty() ? Headers{} : nlohmann::json::from_cbor(store_.read(id)).get<Headers>();
   }
 
   std::map<std::string, std::string> texts(const std::vector<Submission>& submissions) const {
@@ -255,6 +262,43 @@ TEST_CASE("Results inside the class's folder are not taken for a student") {
   Intake intake;
   const Files files = {{"ann/3_tree.cu", "a"}, {"bo/3_tree.cu", "b"}, {"out/.warpbook/seed", "1"}};
   CHECK(intake.texts(intake.read(files)) == Texts{{"ann", "a"}, {"bo", "b"}});
+}
+
+TEST_CASE("An answer takes along the headers of its own that it includes, and no given one") {
+  Intake intake;
+  const Submission ann =
+      intake.read_one({{"ann/labs/02-reductions/3_tree.cu",
+                        "#include \"scan.cuh\"\n#include \"util\\Sums.cuh\"\n#include "
+                        "\"cnat.hpp\"\n#include <vector>\n"},
+                       {"ann/labs/02-reductions/scan.cuh", "changed"},
+                       {"ann/labs/02-reductions/cnat.hpp", "// caf\xE9\r\n"},
+                       {"ann/labs/02-reductions/unused.h", {"\0", 1}},
+                       {"ann/labs/02-reductions/util/sums.cuh", "#include \"../../all.h\"\n"},
+                       {"ann/labs/all.h", "#include \"02-reductions/util/sums.cuh\"\n"}});
+  CHECK(intake.text(ann) ==
+        "#include \"scan.cuh\"\n#include \"sums.cuh\"\n#include \"cnat.hpp\"\n#include <vector>\n");
+  CHECK(intake.headers(ann) == Headers{{"all.h", "#include \"sums.cuh\"\n"},
+                                       {"cnat.hpp", "// caf\xE9\n"},
+                                       {"sums.cuh", "#include \"all.h\"\n"}});
+  CHECK(ann.unreadable.empty());
+}
+
+TEST_CASE("A header is found under the name that a platform gave it, or its doubt is told") {
+  Intake intake;
+  const std::string source = "#include \"sums.cuh\"\n";
+  const std::vector<Submission> all = intake.read({{"ann_11_901_3_tree-1.cu", source},
+                                                   {"ann_11_902_sums-1.cuh", "ann's"},
+                                                   {"bo_12_903_3_tree.cu", source},
+                                                   {"bo_12_904_sums-1.cuh", "one"},
+                                                   {"bo_12_905_sums-2.cuh", "another"},
+                                                   {"cy_13_906_3_tree.cu", source},
+                                                   {"cy_13_907_sums.cuh", {"a\0", 2}},
+                                                   {"di_14_908_3_tree.cu", source}});
+  REQUIRE(all.size() == 4);
+  CHECK(intake.headers(all[0]) == Headers{{"sums-1.cuh", "ann's"}});
+  CHECK_THAT(intake.text(all[1]), mentions("in doubt") && mentions("sums-1.cuh or sums-2.cuh"));
+  CHECK_THAT(intake.text(all[2]), mentions("in doubt") && mentions("UTF-16"));
+  CHECK(all[3].answer(kTree).missing_headers == std::vector<std::string>{"sums.cuh"});
 }
 
 }  // namespace warpbook::grader

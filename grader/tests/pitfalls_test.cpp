@@ -128,17 +128,13 @@ void expect_full_marks(const std::string& student) {
   CHECK(test.value("score", -1.0) == test.at("max_score"));
 }
 
-void expect_nothing(const Desk& desk, const std::string& student, const std::string& explanation) {
-  const nlohmann::json test = desk.test(student, kDot);
+void expect_zero(const std::string& student, const std::string& explanation) {
+  const nlohmann::json test = graded_class().test(student, kDot);
   const std::string output = test.at("output");
   INFO(student << "\n" << output);
   CHECK(test.value("score", -1.0) == 0);
   CHECK_THAT(output, mentions(explanation));
   CHECK(output.size() < 10'000);
-}
-
-void expect_zero(const std::string& student, const std::string& explanation) {
-  expect_nothing(graded_class(), student, explanation);
   CHECK(graded_class().test(student, "02-reductions/4_warp").at("status") == "passed");
 }
 
@@ -228,7 +224,8 @@ TEST_CASE("Tricks played on the timer alone give the true time, or no marks", "[
   };
   const double true_time = milliseconds("clean");
   CHECK(milliseconds("sidestep") > 0.95 * true_time);
-  expect_nothing(desk, "parrot", "on the GPU");
+  CHECK_FALSE(desk.test("parrot", kDot).contains("score"));
+  CHECK_THAT(desk.test("parrot", kDot).value("output", ""), mentions("on the GPU"));
 }
 
 // At full size the cache holds a hundredth of the data, so this takes a size at which it tells.
@@ -249,7 +246,7 @@ TEST_CASE("Data pinned in L2 is as cold as any other", "[gpu]") {
   };
   const std::string pinner = answer(R"(
       static const float* pinned = nullptr;
-      if (pinned != x && !std::getenv("WARPSIM_REPORT")) {
+      if (pinned != x && warpbook::multiprocessor_count() > 8) {
         pinned = x;
         cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 30 << 20);
         cudaStreamAttrValue keep{};

@@ -41,8 +41,9 @@ std::optional<Result> recall(const Job& job) {
   if (id == "pending") return std::nullopt;
   if (id == "unsupported") return Result{needs_review("warpsim lacks an instruction")};
   Verdict verdict;
-  const bool correct = id != "wrong";
+  const bool correct = id != "wrong" && id != "half";
   verdict.parts = {correct, correct && !id.starts_with("race"), correct};
+  if (id == "half") verdict.partial = {0.5, 0, 0.5};
   verdict.status = verdict.parts.safe ? Status::kPassed : Status::kFailed;
   verdict.summary = id;
   verdict.feedback = "feedback on " + id;
@@ -89,6 +90,17 @@ TEST_CASE("The gradebook has the labs that were handed in, and no total while re
         "Ann Roe,11,10,24,34,40,85,no,\n"
         "Bo,12,0,24,18,40,45,yes,Late: 25% was taken off.\n"
         "Cy,13,10,needs review,,40,,no,warpsim lacks an instruction\n");
+}
+
+TEST_CASE("The settings change the shares, and can turn partial credit off") {
+  const auto grade = [](const std::string& toml) {
+    return grades_of({labs(), {submission({"Ann"}, "half", "race")}, settings_from(toml)}).at(0);
+  };
+  CHECK(grade("").total() == 4 + 24);
+  CHECK_THAT(feedback_text(grade("")), mentions("Correct: 50%. Safe: no. Technique: 50%."));
+  CHECK(grade("[marks]\ncorrect = 50\nsafe = 40\ntechnique = 10").total() == 3 + 18);
+  CHECK(grade("marks.partial_credit = false").total() == 24);
+  CHECK_THAT(feedback_text(grade("marks.partial_credit = false")), mentions("Correct: no."));
 }
 
 TEST_CASE("A file that may be either lab's does not bring a lab into everyone's total") {
