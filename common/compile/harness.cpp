@@ -104,6 +104,11 @@ std::vector<std::string> disguised_lines(const OwnFile& file) {
   const auto add = [&](int line, const char* what) {
     doubts.push_back(fmt::format("{}:{} {}.", file.path.filename().string(), line, what));
   };
+  const std::string path = file.path;
+  const auto lies_in = [&](const char* folder) { return path.find(folder) != std::string::npos; };
+  if (lies_in("/include/") && (lies_in("/cub/") || lies_in("/thrust/"))) {
+    add(1, "lies in a folder that is named like CUB's or Thrust's");
+  }
   const std::vector<Token> tokens = tokens_of(file.text);
   const auto argument = [&](size_t i) {
     const bool exists =

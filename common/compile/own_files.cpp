@@ -24,6 +24,8 @@ void add_with_includes(const fs::path& path, std::vector<OwnFile>& files) {
   if (text.empty()) return;
   files.push_back({path, text});
   for (const Include& include : includes_of(text)) {
+    // Such a file is on this machine alone, and is no part of what is handed in.
+    if (include.name.starts_with('/')) continue;
     // The lab's folder is searched too, and that is where a student's file lies.
     for (const fs::path& folder : {path.parent_path(), files.front().path.parent_path()}) {
       const fs::path header = (folder / include.name).lexically_normal();

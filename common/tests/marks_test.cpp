@@ -132,6 +132,7 @@ TEST_CASE("lines that take another file's name are found, however that is writte
     INFO(text);
     CHECK(disguises_in(text) == 0);
   }
+  CHECK(disguised_lines({"/lab/include/cccl/cub/mine.cuh", ""}).size() == 1);
 }
 
 TEST_CASE("every version that a file has for some GPU is checked, or else it needs review") {

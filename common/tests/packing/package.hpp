@@ -27,8 +27,14 @@ inline std::string output_of(const Ending& ending) {
 // What one of the packing scripts made.
 struct Archive {
   explicit Archive(const std::string& script, const std::string& labs = "", bool portable = false)
-      : packing(run_process({.arguments = {"common/make/" + script, file, labs},
+      : packing(run_process({.arguments = {"common/make/" + script, file, labs, write_settings()},
                              .environment = {portable ? "PORTABLE=1" : "PORTABLE=0"}})) {}
+
+  fs::path write_settings() const {
+    fs::path settings = scratch.path() / "course.toml";
+    write_file(settings, "seed = 271828\n[marks]\ncorrect = 50\ntechnique = 30\n");
+    return settings;
+  }
 
   TemporaryFolder scratch;
   fs::path file = scratch.path() / "package.tar.gz";

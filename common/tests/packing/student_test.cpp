@@ -52,6 +52,15 @@ TEST_CASE("a student's commands work from a handout, under an awkward path, and 
   CHECK_THAT(output_of(handout.run({"build/bin/warpsim", "--help"})), mentions("without a GPU"));
 }
 
+TEST_CASE("a handout shows the course's shares, and holds no other setting") {
+  const Unpacked handout(whole_handout());
+  CHECK_THAT(read_text(handout.top() / "marks.toml"), !mentions("271828"));
+  write_file(
+      handout.top() / kFirstLab / "1_global.cu",
+      replace_all(read_text("solutions/01-constant-filter/1_global.cu"), ", 0, stream>>>", ">>>"));
+  CHECK_THAT(handout.run({"make", "run", "EX=1"}, kFirstLab).output, mentions(" 7/10"));
+}
+
 TEST_CASE("a handout restores a skeleton, and keeps each attempt") {
   const Unpacked handout(whole_handout());
   const fs::path file = handout.top() / "labs/02-reductions/3_tree.cu";
