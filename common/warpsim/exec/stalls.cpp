@@ -16,8 +16,12 @@ constexpr uint64_t kShortestConvoy = 40;
 // A grid up to this size always forms one, since a test of large tiles can afford only one launch.
 constexpr uint64_t kLongestSureConvoy = 47;
 constexpr uint32_t kNever = BlockPace().long_stall_point;
-// For the registers of all resident blocks.
-constexpr size_t kRegisterBytes = size_t{256} << 20;
+// Thrust's and CUB's kernels need no testing, and have so many registers that each resident block
+// costs time. A few are enough to change the order of their sums.
+constexpr size_t kLibraryBlocks = 3;
+// What the registers of all resident blocks may take, in a convoy and otherwise.
+constexpr size_t kConvoyBytes = size_t{256} << 20;
+constexpr size_t kCrowdBytes = size_t{16} << 20;
 
 // A protocol shows its faults in its first steps. Later stalls are rarer, to keep long loops quick.
 uint64_t rarity(uint32_t points_passed) {
@@ -40,18 +44,25 @@ bool publishes(const Instruction& instruction) {
 Stalls::Stalls(const Machine& machine)
     : state_(scramble(machine.config.schedule)),
       block_count_(machine.config.grid.count()),
-      style_(block_count_ >= kShortestConvoy && block_count_ <= kLongestSureConvoy
-                 ? Style::kConvoy
-                 : static_cast<Style>(below(block_count_ < kShortestConvoy ? 2 : 3))),
-      resident_blocks_(style_ == Style::kFew    ? kAmpleBlocks + below(5)
-                       : style_ == Style::kMany ? 16 + below(17)
-                                                : 48 + below(17)),
       reverses_ends_(block_count_ >= kAmpleBlocks || one_in(3)),
       straggler_(block_count_ - 2 - below(3)),
       warp_order_(round_up(machine.config.block.count(), kWarpSize) / kWarpSize) {
   std::iota(warp_order_.begin(), warp_order_.end(), 0);
+  if (machine.kernel.is_library) {
+    resident_blocks_ = kLibraryBlocks;
+    return;
+  }
+  if (block_count_ >= kShortestConvoy && (block_count_ <= kLongestSureConvoy || one_in(3))) {
+    style_ = Style::kConvoy;
+  } else if (one_in(2)) {
+    style_ = Style::kMany;
+  }
+  const size_t wanted = style_ == Style::kFew    ? kAmpleBlocks + below(5)
+                        : style_ == Style::kMany ? 16 + below(17)
+                                                 : 48 + below(17);
   const size_t block_bytes = warp_order_.size() * machine.kernel.row_count * sizeof(Row);
-  resident_blocks_ = std::clamp<size_t>(kRegisterBytes / block_bytes, 2, resident_blocks_);
+  const size_t fitting = (style_ == Style::kConvoy ? kConvoyBytes : kCrowdBytes) / block_bytes;
+  resident_blocks_ = std::clamp<size_t>(fitting, kAmpleBlocks, wanted);
 }
 
 // The standard library's distributions differ between machines.

@@ -54,8 +54,8 @@ class Stalls {
 
   uint64_t state_;
   uint64_t block_count_;
-  Style style_;
-  size_t resident_blocks_;
+  Style style_ = Style::kFew;
+  size_t resident_blocks_ = 0;
   bool reverses_ends_;  // Block 0 and a straggler start late, and the highest block hurries.
   uint64_t straggler_;
   uint64_t ranked_ = 0;

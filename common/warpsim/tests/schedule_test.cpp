@@ -53,6 +53,10 @@ TEST_CASE("a hostile schedule breaks each assumption in nearly every launch of 8
   CHECK((counts.at("long-walks") >= 3) == (blocks > 32));
 }
 
+TEST_CASE("in a grid of 40 blocks, a look-back always walks past more than 32 others") {
+  CHECK(run_orders(40, 1).at("long-walks") == 20);
+}
+
 TEST_CASE("a hostile schedule also reorders and overlaps a grid of two or three blocks") {
   const int blocks = GENERATE(2, 3);
   const Counts counts = run_orders(blocks, 1);
