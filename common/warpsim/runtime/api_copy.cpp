@@ -54,7 +54,7 @@ void check_pageable(Device& device, const Call& call, UseKind kind, Side side, S
       {kind::kOutOfBounds, concat(reads ? "a read of " : "a write of ", bytes_text(bytes), where),
        host_witness(concat(reads ? "read by " : "written by ", call.function)),
        overrun->room == 0
-           ? "Usually the pointer is uninitialized, or its buffer has been freed."
+           ? "Check whether the pointer is uninitialized, or its buffer has been freed."
            : "The size here and the size of the host buffer disagree. malloc and the copy count "
              "bytes, but new and std::vector count elements."});
   throw ApiError{cudaErrorInvalidValue};
@@ -74,12 +74,13 @@ Allocation* resolve(Device& device, const Call& call, UseKind kind, Side side, S
 void check_direction(Device& device, const Call& call, Side side, bool said_to_be_on_host) {
   const Allocation* allocation = device.memory.holding(side.row(0));
   if (!said_to_be_on_host || allocation == nullptr || allocation->host_can_touch()) return;
-  device.report.add({kind::kDevicePointer,
-                     concat(call.function, " is told that ", allocation->description(),
-                            " is on the host, but it is device memory"),
-                     host_witness(concat("copied by ", call.function)),
-                     "Usually the direction is wrong or the pointers are swapped: the destination "
-                     "comes first."});
+  device.report.add(
+      {kind::kDevicePointer,
+       concat(call.function, " is told that ", allocation->description(),
+              " is on the host, but it is device memory"),
+       host_witness(concat("copied by ", call.function)),
+       "Check whether the direction is wrong or the pointers are swapped: the destination "
+       "comes first."});
   throw ApiError{cudaErrorInvalidValue};
 }
 

@@ -55,7 +55,7 @@ Finding bad_free(const char* function, const Allocation* allocation, uint64_t ad
   } else if (allocation->freed_at) {
     finding.summary += allocation->description() + ", which is already freed";
     finding.other = {allocation->freed_at->place(), "first freed"};
-    finding.cause = "Usually two copies of an object both own the buffer, and both free it.";
+    finding.cause = "Check whether two copies of an object both own the buffer, and both free it.";
   } else {
     finding.summary += allocation->description() + ", which it cannot free";
   }
