@@ -112,7 +112,7 @@ std::vector<FunctionResult> functions_of(const std::vector<Case>& cases) {
     auto found = std::find_if(functions.begin(), functions.end(), [&](const FunctionResult& known) {
       return known.name == each.function;
     });
-    if (found == functions.end()) found = functions.insert(found, {each.function});
+    if (found == functions.end()) found = functions.insert(found, {each.function, each.weight});
     found->case_count += each.sizes != std::vector{kProbeSize};
   }
   return functions;
@@ -130,12 +130,15 @@ Verdict to_verdict(const std::vector<FunctionResult>& functions,
       correct, correct && all([](const FunctionResult& one) { return one.findings.empty(); }),
       correct && all([](const FunctionResult& one) { return one.missed_budgets.empty(); })};
   Credit sum;
+  double weights = 0;
   for (const FunctionResult& function : functions) {
     const Credit own = function.credit();
-    sum = {sum.correct + own.correct, sum.safe + own.safe, sum.technique + own.technique};
+    sum.correct += function.weight * own.correct;
+    sum.safe += function.weight * own.safe;
+    sum.technique += function.weight * own.technique;
+    weights += function.weight;
   }
-  const auto count = static_cast<double>(functions.size());
-  verdict.partial = {sum.correct / count, sum.safe / count, sum.technique / count};
+  verdict.partial = {sum.correct / weights, sum.safe / weights, sum.technique / weights};
   const bool is_flawless = verdict.parts.safe && verdict.parts.technique;
   verdict.status = is_flawless ? Status::kPassed : Status::kFailed;
   if (is_flawless) return verdict;

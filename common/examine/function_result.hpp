@@ -17,7 +17,8 @@ struct WrongCase {
 };
 
 struct FunctionResult {
-  std::string name;       // empty if the cases mark the exercise as a whole
+  std::string name;  // empty if the cases mark the exercise as a whole
+  double weight = 1;
   size_t case_count = 0;  // without the index probe, which counts for Safe
 
   std::optional<std::string> unstarted = {};

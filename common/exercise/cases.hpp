@@ -21,9 +21,10 @@ struct Case {
   size_t technique_size = 0;       // if set, one more size, at which the budgets are counted
   size_t full_size = 0;            // if set, the size that is checked and timed on a GPU only
   bool takes_input = false;        // INPUT= can stand in for its random data
-  // The function that it marks, where an exercise has several. Each has an equal share. The first
+  // The function that it marks, where an exercise has several. Each has its own share. The first
   // case of each must be one that no empty or constant answer passes at its largest size.
   std::string function = {};
+  double weight = 1;  // on a function's first case: its share, against 1 for a usual function
 };
 
 // A case that catches 32-bit indices on warpsim. `run` allocates outputs of trial.n elements, which
