@@ -13,17 +13,18 @@
 namespace warpbook {
 namespace {
 
-// The step that technique is counted on, unless the user chose another. Where the exercise has
-// several functions, each has a step of that case and size.
+// The step that the first case counts technique on, unless the user chose another. Where the
+// exercise has several functions, each has a step of that case and size.
 std::vector<Step> steps_to_profile(const std::vector<Case>& cases, const Options& options) {
   std::vector<Step> steps = plan_steps(cases, options, /*on_gpu=*/false);
   std::erase_if(steps, [](const Step& step) { return step.is_probe(); });
   if (steps.empty()) throw InputError("that case cannot be profiled");
-  const auto counted = std::find_if(steps.begin(), steps.end(), [](const Step& step) {
-    return step.role == Step::Role::kTechnique;
-  });
-  const Step chosen =
-      counted == steps.end() || steps.back().is_showpiece() ? steps.back() : *counted;
+  const Step* counted = nullptr;
+  for (const Step& step : steps) {
+    const bool is_earlier = counted == nullptr || step.of < counted->of;
+    if (step.role == Step::Role::kTechnique && is_earlier) counted = &step;
+  }
+  const Step chosen = counted == nullptr || steps.back().is_showpiece() ? steps.back() : *counted;
   std::erase_if(steps, [&](const Step& step) {
     return step.of->name != chosen.of->name || step.n != chosen.n || step.role != chosen.role;
   });
