@@ -188,7 +188,7 @@
   #pops(secret, 3)
 ]
 
-#slide(point: [The decoder runs low exactly where the encoder emitted. Nothing records it.])[
+#slide(point: [The decoder reads exactly where the encoder emitted. Nothing records it.])[
   Keep the state between 2#super[15] and 2#super[31]
 ][
   #let message = random-numbers(48, 2).map(random => toy.owner.at(int(random * toy.slots)))
@@ -327,13 +327,13 @@
   #let counts = (1000, 1, 1, 1)
   #let naive = counts.map(count => int(calc.round(8 * count / counts.sum())))
   #let lifted = naive.map(f => calc.max(f, 1))
-  #let mended = (8 - lifted.slice(1).sum(),) + lifted.slice(1)
+  #let repaired = (8 - lifted.slice(1).sum(),) + lifted.slice(1)
   a occurs #grouped(counts.first()) times, and b, c and d once each. M is 8.
   #drawing(270, {
     let tries = (
       ([rounded], naive, [f = 0 for b, c and d], bad),
       ([at least 1], lifted, [#lifted.sum() slots], bad),
-      ([mended], mended, [exactly 8], good),
+      ([repaired], repaired, [exactly 8], good),
     )
     for (k, (name, frequencies, verdict, tone)) in tries.enumerate() {
       let row = strip(110, 14 + 90 * k, 52, height: 54)
@@ -430,7 +430,7 @@
   ([A short last row], [A lane leaves before the ballot]),
   ([Room for 1.25 × a block], [Too little at precision 11]),
   ([A size bound in 32 bits], [It wraps round to a small number]),
-  ([Header bytes left unset], [The file holds whatever was in memory]),
+  ([Header bytes uninitialized], [The file holds whatever was in memory]),
   ([Trusting a damaged archive], [One flipped bit sends a warp out of bounds]),
 )
 

@@ -11,8 +11,9 @@
 using namespace ans;
 
 // TODO: Write a kernel of kThreads threads that
-//   1. builds in shared memory each symbol's frequency and first slot, and each slot's owner;
-//   2. gives each warp a block, and checks its index entry and states before using them;
+//   1. builds, with all its threads and in shared memory, each symbol's frequency and first
+//      slot, and each slot's owner;
+//   2. gives each warp a block, and checks its index entry and states as ans.hpp lists;
 //   3. decodes the rows from last to first, with a ballot to hand out the words;
 //   4. checks how the block ended, and reports damage with atomicMin.
 

@@ -1,7 +1,7 @@
 // The contracts of lab 5. README.md explains the coder and FORMAT.md the archive.
 //
 // Every pointer is a device pointer on a 16-byte boundary. Work is queued on `stream`, and outputs
-// hold junk on entry. n is anything from 0 to ans::kMaxBytes, and `precision` is 9, 10 or 11.
+// are uninitialized on entry. n is from 0 to ans::kMaxBytes, and `precision` is 9, 10 or 11.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -27,7 +27,7 @@ constexpr uint32_t kNoBlock = 0xFFFFFFFF;
 struct LooseBlocks {
   uint32_t* states;       // The final states: states[block * kLanes + lane].
   uint32_t* word_counts;  // How many words each block emitted.
-  uint16_t* words;        // words[block * capacity + i]. Junk from the block's count on.
+  uint16_t* words;        // words[block * capacity + i]. Arbitrary from the block's count on.
   size_t capacity;        // A multiple of kChunkWords.
 };
 
@@ -93,6 +93,7 @@ size_t ans_archive_bound(size_t n, int precision);
 // 5_archive.cu. Packs `blocks`, which encode bytes[0, n) under `frequencies`, into `archive`, and
 // sets *archive_bytes to its length. `archive` has room for ans_archive_bound(n, precision) bytes.
 // The table is copied as given, even if n = 0. Every other unspecified byte is written as 0.
+// It does not wait for the stream.
 void ans_pack(uint8_t* archive, size_t* archive_bytes, ans::LooseBlocks blocks,
               const uint8_t* bytes, size_t n, const uint16_t* frequencies, ans::Options options,
               cudaStream_t stream);
@@ -102,11 +103,16 @@ void ans_pack(uint8_t* archive, size_t* archive_bytes, ans::LooseBlocks blocks,
 void ans_compress(uint8_t* archives, size_t* archive_bytes, const uint8_t* bytes, ans::Batch batch,
                   ans::Options options, cudaStream_t stream);
 
-// 6_fast.cu. Decodes each item's archive into its n bytes. Sets damage[i] to 0 if item i is sound,
+// 6_fast.cu. Decodes each item's archive into its n bytes. Sets damage[i] to 0 if item i is valid,
 // and to anything else if not; its bytes may then hold anything.
 //
-// Nothing has been checked, and the precision may differ from item to item. An item is damaged if
-// its header or table is wrong or disagrees with the item's n or archive_bytes, if a block is
-// damaged (see ans_decode), or if it has a checksum that does not match.
+// Nothing has been checked, and the precision may differ from item to item. An item, even an empty
+// one, is damaged if
+//   - its header has the wrong magic, a precision other than 9, 10 or 11, an n other than the
+//     item's, or a count of blocks that does not suit n;
+//   - the item's archive_bytes is not exactly the length that the header gives;
+//   - n is not 0, and the frequencies do not add up to 2^precision;
+//   - a block is damaged (see ans_decode); or
+//   - it has a checksum, and that 32-bit field is not the XOR of its bytes.
 void ans_decompress(uint8_t* bytes, uint32_t* damage, const uint8_t* archives, ans::Batch batch,
                     cudaStream_t stream);

@@ -12,8 +12,9 @@ using namespace ans;
 
 // BEGIN SOLUTION
 //> // TODO: Write a kernel of kThreads threads that
-//> //   1. builds in shared memory each symbol's frequency and first slot, and each slot's owner;
-//> //   2. gives each warp a block, and checks its index entry and states before using them;
+//> //   1. builds, with all its threads and in shared memory, each symbol's frequency and first
+//> //      slot, and each slot's owner;
+//> //   2. gives each warp a block, and checks its index entry and states as ans.hpp lists;
 //> //   3. decodes the rows from last to first, with a ballot to hand out the words;
 //> //   4. checks how the block ended, and reports damage with atomicMin.
 namespace {
@@ -42,12 +43,12 @@ __device__ void build_table(Table& table, const uint16_t* frequencies, int preci
   __syncthreads();  // The table is whole before any warp decodes.
 }
 
-__device__ bool is_sound(IndexEntry entry, size_t block, const Header& header) {
+__device__ bool is_valid(IndexEntry entry, size_t block, const Header& header) {
   return entry.bytes == bytes_in_block(block, header.n) && entry.start % kChunkWords == 0 &&
          size_t{entry.start} + entry.words <= header.payload_words;
 }
 
-// Called by a whole warp. Tells every lane whether the block was sound.
+// Called by a whole warp. Tells every lane whether the block was valid.
 __device__ bool decode_block(uint8_t* out, IndexEntry entry, const uint16_t* words, uint32_t state,
                              const Table& table, int precision) {
   if (__any_sync(kAllLanes, state < kMinState || state >= kStateLimit)) return false;
@@ -65,7 +66,7 @@ __device__ bool decode_block(uint8_t* out, IndexEntry entry, const uint16_t* wor
       out[i] = symbol;
     }
 
-    // The lanes that run low now are those that emitted here, and their words lie in lane order.
+    // The lanes that fall below the limit are those that emitted here. Their words are in order.
     const bool reads = state < kMinState;
     const uint32_t readers = __ballot_sync(kAllLanes, reads);
     cursor -= __popc(readers);
@@ -87,10 +88,10 @@ __global__ void decode_blocks(uint8_t* bytes, uint32_t* first_damaged, const uin
 
   const IndexEntry entry = sections.index[block];
   const uint32_t state = sections.states[block * kLanes + lane_index()];
-  const bool sound = is_sound(entry, block, header) &&
+  const bool valid = is_valid(entry, block, header) &&
                      decode_block(bytes + block * kBlockBytes, entry,
                                   sections.payload + entry.start, state, table, header.precision());
-  if (!sound && lane_index() == 0) atomicMin(first_damaged, block);
+  if (!valid && lane_index() == 0) atomicMin(first_damaged, block);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ size_t ans_block_capacity(int precision) {
   // BEGIN SOLUTION
   //> // TODO: How many bits can one symbol cost? Return the words that 4,096 of those take.
   //> warpbook::todo();
-  // The dearest symbol has frequency 1 and costs `precision` bits. A block may hold nothing else.
+  // A symbol with frequency 1 costs the most, `precision` bits. A block may hold nothing else.
   return kBlockBytes * precision / 16;
   // END SOLUTION
 }

@@ -66,7 +66,7 @@ VECTORIZED States encode_block(ByteSpan block, const Model& model, Emit emit) {
   return states;
 }
 
-// Returns whether the block was sound.
+// Returns whether the block was valid.
 VECTORIZED bool decode_block(std::span<uint8_t> block, std::span<const uint16_t> words,
                              States states, const Model& model) {
   const auto in_range = [](uint32_t state) { return state >= kMinState && state < kStateLimit; };
@@ -226,12 +226,12 @@ uint32_t decode(const Archive& archive, std::span<uint8_t> bytes) {
     const IndexEntry entry = archive.index[block];
     States states;
     std::copy_n(&archive.states[size_t{block} * kLanes], kLanes, states.begin());
-    const bool sound =
+    const bool valid =
         entry.bytes == bytes_in_block(block, bytes.size()) && entry.start % kChunkWords == 0 &&
-        size_t{entry.start} + entry.words <= archive.payload.size() &&
+        size_t{entry.start} + entry.words <= archive.header.payload_words &&
         decode_block(bytes.subspan(size_t{block} * kBlockBytes, entry.bytes),
                      std::span(archive.payload).subspan(entry.start, entry.words), states, model);
-    if (!sound) first_damaged = std::min(first_damaged, block);
+    if (!valid) first_damaged = std::min(first_damaged, block);
   }
   return first_damaged;
 }

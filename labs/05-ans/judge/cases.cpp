@@ -1,10 +1,12 @@
-// Every exercise meets the same inputs, through data_cases(). Some add cases of their own.
+// Most functions meet the same inputs, through data_cases(). Some add cases of their own.
 #include "exercise/cases.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "cases_damage.hpp"
+#include "causes.hpp"
 #include "codec.hpp"
 #include "damage.hpp"
 #include "data/compression.hpp"
@@ -17,13 +19,13 @@ namespace ans {
 namespace {
 
 using warpbook::Case;
-using warpbook::Failure;
 using warpbook::in_context;
 using warpbook::InputError;
 using warpbook::Trial;
 
 constexpr size_t kFullSize = size_t{256} << 20;
-constexpr size_t kTechniqueSize = 200'001;
+// Over five times what a thread block of 1,024 threads takes, with a block for each warp.
+constexpr size_t kTechniqueSize = 680'001;
 
 // One of each precision, and a checksum both present and absent.
 constexpr std::array kEveryOption{Options{9, true}, Options{10, false}, Options{11, true}};
@@ -41,7 +43,7 @@ struct Input {
 using Check = void (*)(Trial&, const Input&);
 
 Bytes bytes_for(Trial& trial, const Sample& sample) {
-  if (trial.n > kMaxBytes) throw InputError(fmt::format("N is at most {}", kMaxBytes));
+  check_length(trial.n);
   Bytes bytes =
       trial.input.empty() ? sample.make(trial.random, trial.n) : read_plain_file(trial.input);
   trial.n = bytes.size();
@@ -64,30 +66,51 @@ void run_check(Trial& trial, Check check, const Sample& sample, Options options,
 }
 
 Case at_every_precision(std::string name, Check check, const Sample& sample,
-                        std::vector<size_t> sizes, bool every_symbol = false) {
+                        std::vector<size_t> sizes) {
   const auto run = [=](Trial& trial) {
-    for (const Options options : kEveryOption) {
-      run_check(trial, check, sample, options, every_symbol);
-    }
+    for (const Options options : kEveryOption) run_check(trial, check, sample, options);
   };
   return {.name = std::move(name), .run = run, .sizes = std::move(sizes)};
 }
 
+Case at_one_precision(std::string name, Check check, const Sample& sample,
+                      std::vector<size_t> sizes, Options options = kUsualOptions) {
+  return {.name = std::move(name),
+          .run = [=](Trial& trial) { run_check(trial, check, sample, options); },
+          .sizes = std::move(sizes)};
+}
+
 Case at_full_size(Check check, const Sample& sample) {
-  return {.name = sample.name,
-          .run = [=](Trial& trial) { run_check(trial, check, sample, kUsualOptions); },
-          .full_size = kFullSize};
+  Case timed = at_one_precision(sample.name, check, sample, {3000});
+  timed.full_size = kFullSize;
+  return timed;
+}
+
+Case first_case(Check check, size_t technique_size = kTechniqueSize) {
+  Case exponents = at_full_size(check, kExponents);
+  exponents.technique_size = technique_size;
+  exponents.takes_input = true;
+  return exponents;
+}
+
+// Around a vector, a row, a block, and the eight blocks that a thread block usually takes.
+std::vector<size_t> edge_sizes() {
+  return {0, 1, 17, 31, 32, 33, 255, 1025, 4095, 4096, 4097, 8 * 4096 + 33};
+}
+
+// The sizes take the precisions in turn. Other cases try every precision at one size.
+Case edges_case(Check check) {
+  const auto run = [=](Trial& trial) {
+    run_check(trial, check, kGeometric, kEveryOption[trial.n % kEveryOption.size()],
+              /*every_symbol=*/true);
+  };
+  return {.name = "edges", .run = run, .sizes = edge_sizes()};
 }
 
 std::vector<Case> data_cases(Check check, const std::vector<Case>& more = {}) {
-  Case exponents = at_full_size(check, kExponents);
-  exponents.technique_size = kTechniqueSize;
-  exponents.takes_input = true;
   std::vector<Case> cases{
-      exponents,
-      // Around a vector, a row, a block, and the eight blocks that a thread block usually takes.
-      at_every_precision("edges", check, kGeometric,
-                         {0, 1, 17, 31, 32, 33, 255, 1025, 4095, 4096, 4097, 8 * 4096 + 33}, true),
+      first_case(check),
+      edges_case(check),
       at_every_precision("incompressible", check, kUniform, {700, 8192}),
       at_every_precision("one-symbol", check, kOneSymbol, {64, 5000}),
       at_every_precision("rare-symbols", check, kRareSymbols, {600, 9000}),
@@ -96,7 +119,7 @@ std::vector<Case> data_cases(Check check, const std::vector<Case>& more = {}) {
   return cases;
 }
 
-// For the exercises whose speed depends on the data.
+// For the functions whose speed depends on the data.
 std::vector<Case> on_all_data(Check check, std::vector<Case> more = {}) {
   more.insert(more.begin(), {at_full_size(check, kGeometric), at_full_size(check, kUniform)});
   return data_cases(check, more);
@@ -134,14 +157,47 @@ void check_table(Trial& trial, const Input& input) {
 }
 
 void check_table_of_large_counts(Trial& trial, const Input& input) {
+  check_table(trial, input);
   Counts counts = histogram(input.bytes);
   for (Count& count : counts) count *= kMaxBytes / std::max<size_t>(trial.n, 1);
-  in_context(
-      {.after = "The counts add up to almost 2^32, so a count times 2^precision needs 64 bits."},
-      [&] { check_table_of(trial, input, counts); });
+  in_context({.after = "Smaller counts with the same shares gave a good table. These add up to "
+                       "almost 2^32,\nso a count times 2^precision needs 64 bits."},
+             [&] { check_table_of(trial, input, counts); });
+}
+
+// The precision means nothing to a histogram.
+std::vector<Case> histogram_cases() {
+  // Large enough that a fixed grid of a thousand thread blocks is within the budget of atomics.
+  constexpr size_t kSize = 1'000'003;
+  // Here a warp's bytes nearly all differ, so grouping equal ones saves no global atomic.
+  Case uniform = at_full_size(check_histogram, kUniform);
+  uniform.technique_size = kSize;
+  return {first_case(check_histogram, kSize),
+          at_one_precision("edges", check_histogram, kGeometric, edge_sizes()),
+          at_one_precision("incompressible", check_histogram, kUniform, {700, 8207}),
+          at_one_precision("one-symbol", check_histogram, kOneSymbol, {64, 70'001}),
+          at_one_precision("rare-symbols", check_histogram, kRareSymbols, {600, 9000}),
+          at_full_size(check_histogram, kGeometric),
+          uniform};
 }
 
 // ---- Exercise 3.
+
+// For a decoder that gets a block's bytes right but calls it damaged. Tries the archive again
+// with one thing changed, and says which change makes the decoder accept it.
+std::string cause_of_false_alarm(const Input& input,
+                                 const std::function<bool(const Packet&)>& is_accepted) {
+  if (is_accepted({write_archive(input.archive()), input.bytes.size()})) {
+    return "With zeros in the unspecified bytes, the same archive is accepted.";
+  }
+  const size_t lanes = input.bytes.size() % kLanes;
+  if (lanes == 0) return "";
+  Input filled = input;
+  filled.bytes.insert(filled.bytes.end(), kLanes - lanes, input.bytes.back());
+  if (!is_accepted({write_archive(filled.archive()), filled.bytes.size()})) return "";
+  return "The same bytes are accepted when they are filled up to whole rows.\n" +
+         short_row_rule(lanes);
+}
 
 void check_decode(Trial& trial, const Input& input) {
   const Archive archive = input.archive();
@@ -150,27 +206,15 @@ void check_decode(Trial& trial, const Input& input) {
   const Decoded decoded =
       Driver(trial, {input.name, file.size(), trial.n, [&] { decode(archive, scratch); }})
           .decode(file);
-  expect_decoded(decoded.bytes, input.bytes);
-  in_context({.after = "The archive is sound, and every byte was decoded."},
-             [&] { expect_first_damaged(decoded.damage, kNoBlock, trial.n); });
-  note_plain_speed(trial);
-}
-
-void check_damaged_blocks(Trial& trial, const Input& input) {
-  if (trial.n == 0) return check_decode(trial, input);
-  Bytes scratch(trial.n);
-  for (const Damaged& damaged : with_damaged_blocks(input.archive(), trial.random)) {
-    in_context({.after = "The archive is damaged: " + damaged.fault + "."}, [&] {
-      expect_first_damaged(Driver(trial.device).decode(write_archive(damaged.archive)).damage,
-                           decode(damaged.archive, scratch), trial.n);
+  expect_decoded(decoded.bytes, input.bytes, archive);
+  if (decoded.damage != kNoBlock) {
+    const std::string cause = cause_of_false_alarm(input, [&](const Packet& packet) {
+      return Driver(trial.device).decode(packet.file).damage == kNoBlock;
     });
+    in_context({.after = "The archive is valid, and every byte was decoded.\n" + cause},
+               [&] { expect_first_damaged(decoded.damage, kNoBlock); });
   }
-}
-
-Case damage_case(Check check) {
-  return {.name = "damaged",
-          .run = [=](Trial& trial) { run_check(trial, check, kGeometric, kUsualOptions); },
-          .sizes = {2 * kBlockBytes + 1000}};
+  note_plain_speed(trial);
 }
 
 // ---- Exercises 4 and 5.
@@ -185,12 +229,28 @@ void check_encode(Trial& trial, const Input& input) {
   note_plain_speed(trial);
 }
 
+void check_capacity(Trial& trial) {
+  for (const Options options : kEveryOption) {
+    Driver(trial.device).check_block_capacity(options.precision);
+  }
+}
+
+// The same blocks in rooms of another size, with arbitrary values after each block's words.
+Encoded with_capacity(const Encoded& encoded, size_t capacity) {
+  Encoded moved{encoded.states, encoded.word_counts, {}, capacity};
+  moved.words.assign(encoded.word_counts.size() * capacity, 0xBAD);
+  for (size_t block = 0; block < encoded.word_counts.size(); ++block) {
+    std::copy_n(&encoded.words[block * encoded.capacity], encoded.word_counts[block],
+                &moved.words[block * capacity]);
+  }
+  return moved;
+}
+
 void check_pack(Trial& trial, const Input& input) {
   Encoded encoded = encode(input.bytes, input.frequencies, input.options.precision);
-  for (size_t block = 0; block < encoded.word_counts.size(); ++block) {
-    const auto words = encoded.words.begin() + block * encoded.capacity;
-    std::fill(words + encoded.word_counts[block], words + encoded.capacity, 0xBAD);
-  }
+  // The capacity need not be the least that exercise 4 allows.
+  const bool is_roomy = input.options.precision == kMinPrecision;
+  encoded = with_capacity(encoded, encoded.capacity + (is_roomy ? kChunkWords : 0));
   const auto baseline = [&] {
     return pack(encoded, input.bytes, input.frequencies, input.options);
   };
@@ -203,104 +263,180 @@ void check_pack(Trial& trial, const Input& input) {
 }
 
 // Only the bound is asked for, so these sizes need no memory.
-void check_large_bounds(Trial& trial) {
-  for (const size_t n : {size_t{1} << 22, size_t{1} << 28, size_t{3'435'524'097}, kMaxBytes}) {
+void check_bounds(Trial& trial, const std::vector<size_t>& sizes) {
+  for (const size_t n : sizes) {
     for (const Options options : kEveryOption) {
-      Driver(trial.device).archive_bound(n, options.precision);
+      Driver(trial.device).check_archive_bound(n, options.precision);
     }
   }
+}
+
+void check_usual_bounds(Trial& trial) {
+  check_bounds(trial, {0, 1, 33, kBlockBytes, kBlockBytes + 1, 50'000, size_t{1} << 22});
+}
+
+void check_large_bounds(Trial& trial) {
+  check_bounds(trial, {size_t{1} << 28, 3'435'524'097, kMaxBytes});
+}
+
+// More blocks than one thread block has threads. They have few words and no checksum, so that the
+// scan is a large part of the work.
+Case long_index_case() {
+  Case of =
+      at_one_precision("long-index", check_pack, kRareSymbols, {256 * kBlockBytes}, {10, false});
+  of.technique_size = 1100 * kBlockBytes;
+  return of;
 }
 
 // ---- Exercise 6.
 
-void expect_sound(const Decoded& decoded, const Bytes& bytes) {
-  expect_decoded(decoded.bytes, bytes);
-  if (decoded.damage != 0) {
-    throw Failure(fmt::format("damage is {:#x} for a sound archive, expected 0", decoded.damage));
-  }
+void check_compress(Trial& trial, const Input& input) {
+  Driver driver(trial, {"compress " + input.name, trial.n, write_archive(input.archive()).size(),
+                        [&] { compress(input.bytes, input.options); }});
+  const Bytes file = driver.compress({&input.bytes, 1}, input.options).front();
+  expect_compressed(file, input.bytes, input.options);
+  trial.note(input.name + ": " + size_beside_entropy(input.bytes, file.size()));
+  note_plain_speed(trial);
+  time_nvcomp(trial, input.bytes, Direction::kCompress);
 }
 
-void check_codec(Trial& trial, const Input& input) {
-  const Packet packet{write_with_junk(input.archive(), trial.random), trial.n};
-  in_context({.after = "That was ans_compress."}, [&] {
-    Driver driver(trial, {"compress " + input.name, trial.n, packet.file.size(),
-                          [&] { compress(input.bytes, input.options); }});
-    const Bytes file = driver.compress({&input.bytes, 1}, input.options).front();
-    expect_compressed(file, input.bytes, input.options);
-    trial.note(input.name + ": " + size_beside_entropy(input.bytes, file.size()));
-    note_plain_speed(trial);
-  });
-  time_nvcomp(trial, input.bytes, Direction::kCompress);
-  in_context({.after = "That was ans_decompress."}, [&] {
-    const Archive archive = read_archive(packet.file);
-    Bytes scratch(trial.n);
-    Driver driver(trial, {"decompress " + input.name, packet.file.size(), trial.n, [&] {
-                            check_decoded(archive.header, decode(archive, scratch), scratch);
-                          }});
-    expect_sound(driver.decompress({&packet, 1}).front(), input.bytes);
-    note_plain_speed(trial);
-  });
+void check_decompress(Trial& trial, const Input& input) {
+  const Archive archive = input.archive();
+  const Packet packet{write_with_junk(archive, trial.random), trial.n};
+  Bytes scratch(trial.n);
+  Driver driver(trial, {"decompress " + input.name, packet.file.size(), trial.n,
+                        [&] { check_decoded(archive.header, decode(archive, scratch), scratch); }});
+  const Decoded decoded = driver.decompress({&packet, 1}).front();
+  std::string cause;
+  if (decoded.damage != 0 && decoded.bytes == input.bytes) {
+    cause = cause_of_false_alarm(input, [&](const Packet& other) {
+      return Driver(trial.device).decompress({&other, 1}).front().damage == 0;
+    });
+  }
+  in_context({.after = cause}, [&] { expect_valid_item(decoded, 0, input.bytes, archive); });
+  note_plain_speed(trial);
   time_nvcomp(trial, input.bytes, Direction::kDecompress);
 }
 
-// trial.n is the number of items. They differ in length, data and, to decompress, precision.
-void check_batch(Trial& trial) {
+// In a batch, trial.n is the number of items. They differ in length and in data.
+std::vector<Bytes> batch_inputs(Trial& trial) {
   if (trial.n > kMaxItems) throw InputError(fmt::format("N is at most {}", kMaxItems));
   constexpr std::array<size_t, 7> kLengths{33, 20005, 0, 0, 9 * kBlockBytes + 5, 1, 1000};
   const std::array samples{&kGeometric, &kUniform, &kExponents, &kOneSymbol, &kRareSymbols};
-  std::vector<Bytes> inputs;
+  std::vector<Bytes> inputs(trial.n);
+  for (size_t i = 0; i < trial.n; ++i) {
+    inputs[i] = samples[i % samples.size()]->make(trial.random, kLengths[i % kLengths.size()]);
+  }
+  return inputs;
+}
+
+Driver batch_driver(Trial& trial) {
+  Driver driver(trial.device);
+  if (trial.n % 2 == 1) driver.loosen_bounds(9 * kBlockBytes);
+  return driver;
+}
+
+warpbook::Context about_item(size_t item, const Bytes& bytes) {
+  return {.after = fmt::format("That is item {}, of {} bytes.", item, bytes.size())};
+}
+
+void check_compress_batch(Trial& trial) {
+  const std::vector<Bytes> inputs = batch_inputs(trial);
+  const std::vector<Bytes> files = batch_driver(trial).compress(inputs, kUsualOptions);
+  for (size_t i = 0; i < trial.n; ++i) {
+    in_context(about_item(i, inputs[i]),
+               [&] { expect_compressed(files[i], inputs[i], kUsualOptions); });
+  }
+}
+
+// The options differ from item to item too.
+void check_decompress_batch(Trial& trial) {
+  const std::vector<Bytes> inputs = batch_inputs(trial);
+  std::vector<Archive> archives;
   std::vector<Packet> packets;
   for (size_t i = 0; i < trial.n; ++i) {
-    const size_t n = kLengths[i % kLengths.size()];
-    inputs.push_back(samples[i % samples.size()]->make(trial.random, n));
-    const Archive archive = compress(inputs[i], kEveryOption[i % kEveryOption.size()]);
-    packets.push_back({write_with_junk(archive, trial.random), n});
+    archives.push_back(compress(inputs[i], kEveryOption[i % kEveryOption.size()]));
+    packets.push_back({write_with_junk(archives[i], trial.random), inputs[i].size()});
   }
-  Driver driver(trial.device);
-  if (trial.n % 2 == 1) driver.loosen_bounds(3 * kBlockBytes);
-  const std::vector<Bytes> files = driver.compress(inputs, kUsualOptions);
-  const std::vector<Decoded> results = driver.decompress(packets);
+  const std::vector<Decoded> results = batch_driver(trial).decompress(packets);
   for (size_t i = 0; i < trial.n; ++i) {
-    const std::string item = fmt::format("on item {}, of {} bytes.", i, inputs[i].size());
-    in_context({.after = "That was ans_compress, " + item},
-               [&] { expect_compressed(files[i], inputs[i], kUsualOptions); });
-    in_context({.after = "That was ans_decompress, " + item},
-               [&] { expect_sound(results[i], inputs[i]); });
+    in_context(about_item(i, inputs[i]),
+               [&] { expect_valid_item(results[i], i, inputs[i], archives[i]); });
   }
 }
 
-// The damaged item comes last, where reading past it is out of bounds.
-void check_damaged_item(Trial& trial, const Input& input, const std::string& fault, Bytes file) {
-  const Bytes neighbour = kGeometric.make(trial.random, 100);
-  const std::array packets{Packet{write_archive(compress(neighbour, kUsualOptions)), 100},
-                           Packet{std::move(file), input.bytes.size()}};
-  in_context({.after = "Item 0 is sound. Item 1 is damaged: " + fault + "."}, [&] {
-    const std::vector<Decoded> results = Driver(trial.device).decompress(packets);
-    expect_sound(results[0], neighbour);
-    if (results[1].damage == 0) throw Failure("damage[1] is 0 for a damaged archive");
-  });
+Case batch_case(void (*check)(Trial&)) {
+  return {.name = "batch", .run = check, .sizes = {0, 2, 5}, .technique_size = 14};
 }
 
-// The format cannot reveal every change, and what it hides must not count against a decoder.
-bool is_noticeable(const Bytes& file) {
-  try {
-    decompress(file);
-    return false;
-  } catch (const InputError&) {
-    return true;
-  }
+// With a single row, nearly all of the work is in making the table.
+Case one_row_case(Check check) {
+  Case of = at_one_precision("one-row", check, kUniform, {}, {kMinPrecision, false});
+  of.technique_size = kLanes;
+  return of;
 }
 
-void check_damaged_items(Trial& trial, const Input& input) {
-  if (trial.n == 0) return check_codec(trial, input);
-  const Archive sound = input.archive();
-  for (const auto& copies : {with_damaged_blocks(sound, trial.random), with_damaged_front(sound)}) {
-    for (const Damaged& damaged : copies) {
-      const Bytes file = write_archive(damaged.archive);
-      if (is_noticeable(file)) check_damaged_item(trial, input, damaged.fault, file);
+Case exact_limit_case(Check check) {
+  return at_one_precision("two-runs", check, kTwoRuns, {2048});
+}
+
+void add_cases(std::vector<Case>& all, const char* function, const std::vector<Case>& cases) {
+  for (const Case& of : cases) all.emplace_back(of).function = function;
+}
+
+std::vector<Case> decode_cases() {
+  std::vector<Case> more = damage_cases_for_decode();
+  more.push_back(one_row_case(check_decode));
+  return on_all_data(check_decode, more);
+}
+
+// One constant is a valid capacity at every precision. So that function is checked by itself, but
+// earns nothing by itself: it counts as one of the encoder's cases.
+std::vector<Case> encode_cases() {
+  const auto check_finished_capacity = [](Trial& trial) {
+    try {
+      check_capacity(trial);
+    } catch (const warpbook::Unstarted& waiting) {
+      throw warpbook::Failure(waiting.what());
     }
+  };
+  std::vector<Case> cases;
+  add_cases(cases, "ans_block_capacity",
+            {{.name = "capacity", .run = check_capacity, .sizes = {0}, .weight = 0}});
+  const Case capacity{.name = "capacity", .run = check_finished_capacity, .sizes = {0}};
+  add_cases(cases, "ans_encode",
+            on_all_data(check_encode,
+                        {capacity, exact_limit_case(check_encode), one_row_case(check_encode)}));
+  return cases;
+}
+
+std::vector<Case> archive_cases() {
+  std::vector<Case> cases;
+  add_cases(cases, "ans_archive_bound",
+            {{.name = "bounds", .run = check_usual_bounds, .sizes = {0}, .weight = 0.25},
+             {.name = "large-bounds", .run = check_large_bounds, .sizes = {0}}});
+  add_cases(cases, "ans_pack", data_cases(check_pack, {long_index_case()}));
+  return cases;
+}
+
+std::vector<Case> codec_cases() {
+  // One block more than a scan of kThreads takes in a step.
+  const Case long_index =
+      at_one_precision("long-index", check_compress, kRareSymbols, {256 * kBlockBytes + 1});
+  const std::vector<Case> compressing =
+      on_all_data(check_compress,
+                  {batch_case(check_compress_batch), exact_limit_case(check_compress), long_index});
+  std::vector<Case> more = damage_cases_for_decompress();
+  more.push_back(batch_case(check_decompress_batch));
+  const std::vector<Case> decompressing = on_all_data(check_decompress, more);
+
+  // In turns, so that the two timings on each kind of data are shown side by side.
+  std::vector<Case> cases;
+  for (size_t i = 0; i < std::max(compressing.size(), decompressing.size()); ++i) {
+    if (i < compressing.size()) cases.emplace_back(compressing[i]).function = "ans_compress";
+    if (i < decompressing.size()) cases.emplace_back(decompressing[i]).function = "ans_decompress";
   }
-  check_damaged_item(trial, input, "it has 4 bytes, less than a header", {0x01, 0x00, 0x0D, 0xD0});
+  return cases;
 }
 
 }  // namespace
@@ -310,20 +446,13 @@ warpbook::LabCases warpbook::lab_cases() {
   using namespace ans;
   const Case large_counts =
       at_every_precision("large-counts", check_table_of_large_counts, kGeometric, {10'000});
-  const Case bounds{.name = "bounds", .run = check_large_bounds, .sizes = {1}};
-  const Case batch{.name = "batch", .run = check_batch, .sizes = {0, 2, 5}, .technique_size = 24};
-  // Large enough that a fixed grid of a thousand thread blocks is within the budget of atomics.
-  std::vector<Case> histogram_cases = on_all_data(check_histogram);
-  histogram_cases.front().technique_size = 1'000'003;
-  return {
-      .lab = "05-ans",
-      .exercises = {{"1_histogram", histogram_cases},
-                    {"2_table", data_cases(check_table, {large_counts})},
-                    {"3_decode", on_all_data(check_decode, {damage_case(check_damaged_blocks)})},
-                    {"4_encode", on_all_data(check_encode)},
-                    {"5_archive", data_cases(check_pack, {bounds})},
-                    {"6_fast",
-                     on_all_data(check_codec, {batch, damage_case(check_damaged_items)})}},
-      .compress = compress_file,
-      .decompress = decompress_file};
+  return {.lab = "05-ans",
+          .exercises = {{"1_histogram", histogram_cases()},
+                        {"2_table", data_cases(check_table, {large_counts})},
+                        {"3_decode", decode_cases()},
+                        {"4_encode", encode_cases()},
+                        {"5_archive", archive_cases()},
+                        {"6_fast", codec_cases()}},
+          .compress = compress_file,
+          .decompress = decompress_file};
 }

@@ -74,7 +74,7 @@ warpbook::Converted decompress_file(Workbench& bench, const warpbook::fs::path& 
   Decoded decoded = uses_fast_codec(bench)
                         ? Driver(bench.device("6_fast")).decompress({&packet, 1}).front()
                         : Driver(bench.device("3_decode")).decode(packet.file);
-  expect_decoded(decoded.bytes, expected);
+  expect_decoded(decoded.bytes, expected, read_archive(packet.file));
   return {std::move(decoded.bytes), size_beside_entropy(expected, packet.file.size())};
 }
 

@@ -1,4 +1,5 @@
-// Archives that a decoder must cope with: sound ones full of junk, and damaged ones.
+// Archives that a decoder must cope with: valid ones with arbitrary unspecified bytes, and damaged
+// ones.
 #pragma once
 
 #include <string>
@@ -8,18 +9,18 @@
 
 namespace ans {
 
-// The archive's file with junk in the unspecified bytes, as DietGPU writes it.
+// The archive's file with arbitrary values in the unspecified bytes, as DietGPU writes it.
 Bytes write_with_junk(Archive archive, warpbook::Random& random);
 
 struct Damaged {
   std::string fault;
   Archive archive;
+  size_t n;                 // The length that its receiver expects.
+  size_t bytes_beyond = 0;  // The file's last bytes, which are in memory but outside the archive.
 };
 
-// Copies of a sound archive of at least one block, each with one fault in its blocks.
-std::vector<Damaged> with_damaged_blocks(const Archive& sound, warpbook::Random& random);
-
-// The same, with the fault in the header or the table. `sound` must have a checksum.
-std::vector<Damaged> with_damaged_front(const Archive& sound);
+// Copies of a valid archive of at least one block, each with one accident in its blocks. The format
+// cannot reveal every change, and those that it hides are left out.
+std::vector<Damaged> with_damaged_blocks(const Archive& valid, warpbook::Random& random);
 
 }  // namespace ans

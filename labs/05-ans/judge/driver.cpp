@@ -37,6 +37,29 @@ size_t longest_archive(size_t n, int precision) {
                                           most_words(n % kBlockBytes, precision));
 }
 
+// The same, if a short last block counts as a whole one.
+size_t room_for_archive(size_t n, int precision) {
+  return longest_archive(block_count(n) * kBlockBytes, precision);
+}
+
+bool is_valid_capacity(size_t capacity, int precision) {
+  const size_t needed = most_words(kBlockBytes, precision);
+  return capacity >= needed && capacity <= 2 * needed && capacity % kChunkWords == 0;
+}
+
+bool is_valid_bound(size_t bound, size_t n, int precision) {
+  return bound >= longest_archive(n, precision) && bound <= 2 * room_for_archive(n, precision);
+}
+
+// What one of the exercise's host functions returns, or 0 if it is not started.
+template <class... Parameters>
+size_t size_or_zero(warpbook::Device& device, warpbook::Function<size_t(Parameters...)> function,
+                    warpbook::As<Parameters>... arguments) try {
+  return device.call(function, arguments...);
+} catch (const warpbook::Unstarted&) {
+  return 0;
+}
+
 size_t aligned(size_t offset) {
   return (offset + 15) / 16 * 16;
 }
@@ -77,15 +100,18 @@ Decoded Driver::decode(const Bytes& file) {
   return {device_.read(bytes), device_.read(first_damaged)[0]};
 }
 
-Encoded Driver::encode(const Bytes& bytes, const Table& frequencies, int precision) {
+void Driver::check_block_capacity(int precision) {
   const size_t capacity = device_.call(FUNCTION(ans_block_capacity), precision);
-  const size_t needed = most_words(kBlockBytes, precision);
-  if (capacity < needed || capacity > 2 * needed || capacity % kChunkWords != 0) {
-    throw Failure(fmt::format(
-        "ans_block_capacity({}) is {} words\nA block whose symbols all have frequency 1 emits {}. "
-        "The capacity must be a multiple of 8,\nat least that and at most twice that.",
-        precision, capacity, needed));
-  }
+  if (is_valid_capacity(capacity, precision)) return;
+  throw Failure(fmt::format(
+      "ans_block_capacity({}) is {} words\nA block whose symbols all have frequency 1 emits {}. "
+      "The capacity must be a multiple of 8,\nat least that and at most twice that.",
+      precision, capacity, most_words(kBlockBytes, precision)));
+}
+
+Encoded Driver::encode(const Bytes& bytes, const Table& frequencies, int precision) {
+  size_t capacity = size_or_zero(device_, FUNCTION(ans_block_capacity), precision);
+  if (!is_valid_capacity(capacity, precision)) capacity = most_words(kBlockBytes, precision);
   const size_t blocks = block_count(bytes.size());
   const auto states = device_.output<uint32_t>("out.states", blocks * kLanes);
   const auto word_counts = device_.output<uint32_t>("out.word_counts", blocks);
@@ -96,23 +122,25 @@ Encoded Driver::encode(const Bytes& bytes, const Table& frequencies, int precisi
   return {device_.read(states), device_.read(word_counts), device_.read(words), capacity};
 }
 
-size_t Driver::archive_bound(size_t n, int precision) {
+void Driver::check_archive_bound(size_t n, int precision) {
   const size_t bound = device_.call(FUNCTION(ans_archive_bound), n, precision);
+  if (is_valid_bound(bound, n, precision)) return;
   const size_t needed = longest_archive(n, precision);
-  if (bound < needed || bound > 2 * longest_archive(block_count(n) * kBlockBytes, precision)) {
-    throw Failure(fmt::format(
-        "ans_archive_bound({}, {}) is {}, and the longest archive takes {} bytes\n{}", n, precision,
-        bound, needed,
-        n > INT32_MAX && bound < n
-            ? "It seems to have wrapped: the bound does not fit in 32 bits. Compute in size_t."
-            : "Count the fixed sections, and every block as if all its symbols had frequency 1."));
-  }
-  return bound;
+  throw Failure(fmt::format(
+      "ans_archive_bound({}, {}) is {}, and must be from {} to {}\nThe longest archive has the "
+      "fixed sections, and blocks whose symbols all have frequency 1.{}",
+      n, precision, bound, needed, 2 * room_for_archive(n, precision),
+      needed > UINT32_MAX && bound <= UINT32_MAX
+          ? "\nIts length does not fit in 32 bits, and your result does. Compute in size_t."
+          : ""));
 }
 
 Bytes Driver::pack(const Encoded& encoded, const Bytes& bytes, const Table& frequencies,
                    Options options) {
-  const size_t room = archive_bound(bytes.size(), options.precision);
+  size_t room = size_or_zero(device_, FUNCTION(ans_archive_bound), bytes.size(), options.precision);
+  if (!is_valid_bound(room, bytes.size(), options.precision)) {
+    room = room_for_archive(bytes.size(), options.precision);
+  }
   const auto archive = device_.output<uint8_t>("archive", room);
   const auto archive_bytes = device_.output<size_t>("archive_bytes", 1);
   const LooseBlocks blocks{device_.in_out("blocks.states", encoded.states),
@@ -127,8 +155,7 @@ Bytes Driver::pack(const Encoded& encoded, const Bytes& bytes, const Table& freq
 std::vector<Bytes> Driver::compress(std::span<const Bytes> inputs, Options options) {
   std::vector<Item> items;
   for (const Bytes& input : inputs) {
-    append_item(items, input.size(),
-                longest_archive(block_count(input.size()) * kBlockBytes, options.precision));
+    append_item(items, input.size(), room_for_archive(input.size(), options.precision));
   }
   const Batch batch = upload(items);
   Bytes bytes(batch.span, warpbook::protocol::kJunkByte);
@@ -153,7 +180,7 @@ std::vector<Decoded> Driver::decompress(std::span<const Packet> packets) {
   std::vector<Item> items;
   Bytes archives;
   for (const Packet& packet : packets) {
-    append_item(items, packet.n, packet.file.size());
+    append_item(items, packet.n, packet.file.size() - packet.bytes_beyond);
     archives.resize(items.back().archive_offset);
     warpbook::append(archives, packet.file);
   }

@@ -3,18 +3,15 @@
 
 #include "baseline.hpp"
 #include "exercise/trial.hpp"
+#include "expect.hpp"
 
 namespace ans {
-
-struct Decoded {
-  Bytes bytes;
-  uint32_t damage;  // What the exercise reported: a block for ans_decode, a flag for a batch.
-};
 
 // An archive of a batch, and the length that its receiver expects it to decode to.
 struct Packet {
   Bytes file;
   size_t n;
+  size_t bytes_beyond = 0;  // The end of `file` that is uploaded, but is no part of the archive.
 };
 
 // Each member uploads, calls the exercise and downloads. It throws warpbook::Failure for a size
@@ -29,12 +26,16 @@ class Driver {
 
   Counts histogram(const Bytes& bytes);
   Table table(const Counts& counts, int precision);
-  Decoded decode(const Bytes& file);  // Its header, length and table must be sound.
+  Decoded decode(const Bytes& file);  // Its header, length and table must be valid.
   Encoded encode(const Bytes& bytes, const Table& frequencies, int precision);
-  size_t archive_bound(size_t n, int precision);
   Bytes pack(const Encoded& encoded, const Bytes& bytes, const Table& frequencies, Options options);
   std::vector<Bytes> compress(std::span<const Bytes> inputs, Options options);
   std::vector<Decoded> decompress(std::span<const Packet> packets);
+
+  // These throw unless the exercise's answer is within its contract. encode() and pack() do not
+  // depend on that: if it is not, they take the room that is needed.
+  void check_block_capacity(int precision);
+  void check_archive_bound(size_t n, int precision);
 
   // From now on, a batch's `longest` and `span` are this much more than its items need.
   void loosen_bounds(size_t slack) { slack_ = slack; }

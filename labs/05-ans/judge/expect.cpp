@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "causes.hpp"
 #include "exercise/compare.hpp"
 
 namespace ans {
@@ -16,7 +17,7 @@ using warpbook::value_at;
 template <class T>
 std::string wrong_value(T actual, T expected) {
   if (warpbook::is_junk(actual)) {
-    return fmt::format("is {:#x} as on entry (never written?), expected {:#x}", actual, expected);
+    return fmt::format("is {:#x} as on entry, expected {:#x}", actual, expected);
   }
   return fmt::format("is {:#x}, expected {:#x}", actual, expected);
 }
@@ -25,20 +26,22 @@ std::string position(size_t block, size_t byte) {
   return fmt::format("block {}, row {}, lane {}", block, byte / kLanes, byte % kLanes);
 }
 
-std::string short_row_note(size_t block, size_t n) {
-  const unsigned lanes = bytes_in_block(block, n) % kLanes;
-  if (lanes == 0) return "";
-  return fmt::format(
-      "\nThis block has a short last row. There, lanes {} to 31 have no byte: they must keep\n"
-      "their states, move no word, and still take part in the ballot.",
-      lanes);
+ByteSpan block_of(const Bytes& bytes, size_t block) {
+  return ByteSpan(bytes).subspan(block * kBlockBytes, bytes_in_block(block, bytes.size()));
+}
+
+CodedBlock coded_block(const Encoded& encoded, size_t block) {
+  const auto words = encoded.words.begin() + block * encoded.capacity;
+  CodedBlock coded{
+      .words = {words, words + std::min<size_t>(encoded.word_counts[block], encoded.capacity)}};
+  std::copy_n(&encoded.states[block * kLanes], kLanes, coded.states.begin());
+  return coded;
 }
 
 // Names one of a block's words by the byte that makes the encoder emit it.
 std::string word_name(size_t block, size_t word, const Bytes& bytes, const Table& frequencies,
                       int precision) {
-  const ByteSpan in =
-      ByteSpan(bytes).subspan(block * kBlockBytes, bytes_in_block(block, bytes.size()));
+  const ByteSpan in = block_of(bytes, block);
   return fmt::format("{}: its word, number {} in the block,",
                      position(block, word_origins(in, frequencies, precision).at(word)), word);
 }
@@ -107,10 +110,13 @@ void expect_valid_table(const Table& frequencies, const Counts& counts, int prec
           symbol, counts[symbol]));
     }
     if (frequencies[symbol] > 1u << precision) {
-      throw Failure(fmt::format("the frequency of symbol {} is {}{}", symbol, frequencies[symbol],
-                                warpbook::is_junk(frequencies[symbol])
-                                    ? ", as on entry: it was never written"
-                                    : ", more than all the slots. Did it go below 0?"));
+      const auto as_signed = static_cast<int16_t>(frequencies[symbol]);
+      const std::string remark =
+          warpbook::is_junk(as_signed) ? "as on entry: it was never written"
+          : as_signed < 0 ? fmt::format("which is how {} looks in 16 unsigned bits", as_signed)
+                          : "more than all the slots";
+      throw Failure(
+          fmt::format("the frequency of symbol {} is {}, {}", symbol, frequencies[symbol], remark));
     }
   }
   const unsigned sum = std::accumulate(frequencies.begin(), frequencies.end(), 0u);
@@ -122,17 +128,13 @@ void expect_valid_table(const Table& frequencies, const Counts& counts, int prec
 
 void expect_counts(const Counts& actual, const Bytes& bytes) {
   const Counts expected = histogram(bytes);
-  const auto sum = [](const Counts& counts) { return std::reduce(counts.begin(), counts.end()); };
   const size_t symbol =
       std::mismatch(actual.begin(), actual.end(), expected.begin()).first - actual.begin();
   if (symbol == kSymbols) return;
-  const char* cause =
-      sum(actual) < sum(expected)   ? "Are the last bytes counted, and is every update atomic?"
-      : sum(actual) > sum(expected) ? "Is every counter cleared first, and no byte counted twice?"
-                                    : "Some bytes went to the wrong counter.";
   throw Failure(
-      fmt::format("counts[{}] is {}, expected {}\nThe counts add up to {}, for {} bytes. {}",
-                  symbol, actual[symbol], expected[symbol], sum(actual), bytes.size(), cause));
+      fmt::format("counts[{}] is {}, expected {}\nThe counts add up to {}, for {} bytes.{}", symbol,
+                  actual[symbol], expected[symbol], std::reduce(actual.begin(), actual.end()),
+                  bytes.size(), cause_of_counts(actual, bytes)));
 }
 
 void expect_good_table(const Table& frequencies, const Counts& counts, int precision) {
@@ -154,7 +156,7 @@ void expect_good_table(const Table& frequencies, const Counts& counts, int preci
       bits, least, worst, counts[worst], frequencies[worst], best[worst]));
 }
 
-void expect_decoded(const Bytes& actual, const Bytes& expected) {
+void expect_decoded(const Bytes& actual, const Bytes& expected, const Archive& archive) {
   if (actual == expected) return;
   const size_t block =
       (std::mismatch(actual.begin(), actual.end(), expected.begin()).first - actual.begin()) /
@@ -171,18 +173,24 @@ void expect_decoded(const Bytes& actual, const Bytes& expected) {
       "row {}.{}",
       position(block, i), wrong_value(got[i], want[i]),
       (bytes_in_block(block, expected.size()) - 1) / kLanes,
-      short_row_note(block, expected.size())));
+      cause_of_decoded(block_of(actual, block), archive, block)));
 }
 
-void expect_first_damaged(uint32_t actual, uint32_t expected, size_t n) {
+void expect_valid_item(const Decoded& actual, size_t item, const Bytes& expected,
+                       const Archive& archive) {
+  expect_decoded(actual.bytes, expected, archive);
+  if (actual.damage == 0) return;
+  throw Failure(fmt::format("damage[{}] {}\nThe archive is valid, and every byte was decoded.",
+                            item, wrong_value(actual.damage, 0u)));
+}
+
+void expect_first_damaged(uint32_t actual, uint32_t expected) {
   if (actual == expected) return;
   const auto name = [](uint32_t block) -> std::string {
     if (warpbook::is_junk(block)) return "as on entry";
     return block == kNoBlock ? "kNoBlock" : std::to_string(block);
   };
-  const bool is_false_alarm = actual < std::min<size_t>(expected, block_count(n));
-  throw Failure(fmt::format("*first_damaged is {}, expected {}{}", name(actual), name(expected),
-                            is_false_alarm ? short_row_note(actual, n) : ""));
+  throw Failure(fmt::format("*first_damaged is {}, expected {}", name(actual), name(expected)));
 }
 
 void expect_encoded(const Encoded& actual, const Bytes& bytes, const Table& frequencies,
@@ -190,7 +198,9 @@ void expect_encoded(const Encoded& actual, const Bytes& bytes, const Table& freq
   const Encoded expected = encode(bytes, frequencies, precision);
   for (size_t block = 0; block < expected.word_counts.size(); ++block) {
     const auto fail = [&](const std::string& what, auto got, auto want) {
-      throw Failure(what + " " + wrong_value(got, want) + short_row_note(block, bytes.size()));
+      throw Failure(what + " " + wrong_value(got, want) +
+                    cause_of_encoded(coded_block(actual, block), block_of(bytes, block),
+                                     frequencies, precision));
     };
     const uint16_t* got = &actual.words[block * actual.capacity];
     const uint16_t* want = &expected.words[block * expected.capacity];
@@ -226,8 +236,7 @@ void expect_archive(const Bytes& file, const Archive& expected, const Bytes& byt
         field.width == 2 ? wrong_value_at<uint16_t>(offset, file, wanted)
                          : wrong_value_at<uint32_t>(offset, file, wanted),
         offset,
-        field.unspecified ? " Write 0 to unspecified bytes, or old memory leaks into the file."
-                          : ""));
+        field.unspecified ? " It is an unspecified byte, and those must be written as 0." : ""));
   }
   if (file.size() != wanted.size()) {
     throw Failure(fmt::format("archive_bytes is {}, expected {}", file.size(), wanted.size()));

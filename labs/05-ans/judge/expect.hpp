@@ -11,10 +11,19 @@ void expect_counts(const Counts& actual, const Bytes& bytes);
 // The table must be valid and near-best, as ans_table's contract has it.
 void expect_good_table(const Table& frequencies, const Counts& counts, int precision);
 
-void expect_decoded(const Bytes& actual, const Bytes& expected);
+struct Decoded {
+  Bytes bytes;
+  uint32_t damage;  // What the exercise reported: a block for ans_decode, a flag for a batch.
+};
 
-// What ans_decode reported for an archive of n bytes.
-void expect_first_damaged(uint32_t actual, uint32_t expected, size_t n);
+// `expected` is what the valid `archive` holds.
+void expect_decoded(const Bytes& actual, const Bytes& expected, const Archive& archive);
+
+// The same for an item of a batch, which must not be called damaged either.
+void expect_valid_item(const Decoded& actual, size_t item, const Bytes& expected,
+                       const Archive& archive);
+
+void expect_first_damaged(uint32_t actual, uint32_t expected);
 
 void expect_encoded(const Encoded& actual, const Bytes& bytes, const Table& frequencies,
                     int precision);

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "system/files.hpp"
+
 namespace ans {
 namespace {
 
@@ -48,6 +50,12 @@ Bytes rare_block(Random& random, size_t n) {
   return bytes;
 }
 
+Bytes two_runs(Random& random, size_t n) {
+  Bytes bytes(n, random.below(kSymbols - 1));
+  std::fill(bytes.begin() + n / 2, bytes.end(), kSymbols - 1);
+  return bytes;
+}
+
 }  // namespace
 
 const Sample kExponents{"exponents", exponents};
@@ -56,5 +64,10 @@ const Sample kUniform{"uniform", uniform};
 const Sample kOneSymbol{"one symbol only", one_symbol};
 const Sample kRareSymbols{"rare symbols", rare_symbols};
 const Sample kRareBlock{"a block of rare symbols", rare_block};
+const Sample kTwoRuns{"two runs of equal length", two_runs};
+
+void check_length(size_t n) {
+  if (n > kMaxBytes) throw warpbook::InputError("N is at most " + std::to_string(kMaxBytes));
+}
 
 }  // namespace ans

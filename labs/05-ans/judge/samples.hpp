@@ -25,4 +25,11 @@ extern const Sample kRareSymbols;
 // have frequency 1, which makes that block as long as a block can be.
 extern const Sample kRareBlock;
 
+// A run of one symbol, and then an equal run of a higher one. If each gets half of the slots, the
+// first doubles the states until they are exactly at their limit.
+extern const Sample kTwoRuns;
+
+// Throws warpbook::InputError if a replay asks for more bytes than an archive can hold.
+void check_length(size_t n);
+
 }  // namespace ans

@@ -30,7 +30,7 @@ class Slot {
   uint32_t fields_;
 };
 
-__device__ bool is_sound(const Header& header, const Item& item) {
+__device__ bool is_valid(const Header& header, const Item& item) {
   return header.magic == kMagic && header.n == item.n && header.blocks == block_count(item.n) &&
          header.precision() >= kMinPrecision && header.precision() <= kMaxPrecision &&
          archive_size(header.blocks, header.payload_words) == item.archive_bytes &&
@@ -111,7 +111,7 @@ struct Decoder {
     state = reads ? state << 16 | word : state;
   }
 
-  // Tells every lane whether the block was sound.
+  // Tells every lane whether the block was valid.
   __device__ bool decode_block(uint8_t* out, IndexEntry entry) {
     if (__any_sync(kAllLanes, state < kMinState || state >= kStateLimit)) return false;
     move_window(entry.words);
@@ -165,7 +165,7 @@ __global__ void __launch_bounds__(kThreads, kMostResident)
   const Header header = item.archive_bytes >= sizeof(Header) ? *sections.header : Header{};
 
   __shared__ Slot slots[kMaxSlots];
-  const bool ready = is_sound(header, item) &&
+  const bool ready = is_valid(header, item) &&
                      (item.n == 0 || build_slots(slots, sections.frequencies, header.precision()));
   uint32_t verdict =
       ready ? decode_share(bytes + item.bytes_offset, sections, header, slots) : kBroken;

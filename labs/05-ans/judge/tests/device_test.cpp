@@ -27,11 +27,12 @@ Decoded decompress_fast(const Packet& packet) {
 }
 
 void check_both_decoders(const Bytes& file, const Bytes& bytes) {
+  const Archive archive = read_archive(file);
   const Decoded plain = exercise("3_decode").decode(file);
-  CHECK_NOTHROW(expect_decoded(plain.bytes, bytes));
+  CHECK_NOTHROW(expect_decoded(plain.bytes, bytes, archive));
   CHECK(plain.damage == kNoBlock);
   const Decoded fast = decompress_fast({file, bytes.size()});
-  CHECK_NOTHROW(expect_decoded(fast.bytes, bytes));
+  CHECK_NOTHROW(expect_decoded(fast.bytes, bytes, archive));
   CHECK(fast.damage == 0);
 }
 
@@ -85,9 +86,9 @@ TEST_CASE("random inputs survive the round trip, through either codec") {
 TEST_CASE("randomly damaged blocks get the baseline's verdict") {
   warpbook::Random random(2);
   Bytes bytes = kGeometric.make(random, kBlockBytes + 700);
-  const Archive sound = compress(bytes, {11, false});
+  const Archive valid = compress(bytes, {11, false});
   for (int round = 0; round < 60; ++round) {
-    Archive archive = sound;
+    Archive archive = valid;
     const auto flip = [&](auto& value) { value ^= uint32_t{1} << random.below(8 * sizeof value); };
     IndexEntry& entry = archive.index[random.below(archive.index.size())];
     if (round % 5 == 0) flip(entry.start);
@@ -106,15 +107,15 @@ TEST_CASE("randomly damaged blocks get the baseline's verdict") {
 TEST_CASE("an archive cut short or changed in its front never passes for another") {
   warpbook::Random random(3);
   const Bytes bytes = kGeometric.make(random, 1500);
-  const Bytes sound = write_archive(compress(bytes, {10, true}));
+  const Bytes valid = write_archive(compress(bytes, {10, true}));
   for (int round = 0; round < 90; ++round) {
-    Bytes file = sound;
+    Bytes file = valid;
     if (round % 3 == 0) file.resize(random.below(file.size()));
     if (round % 3 == 1) file[random.below(kTableOffset)] ^= 1 + random.below(255);
     if (round % 3 == 2) file[random.below(kStatesOffset)] ^= 1 + random.below(255);
     CAPTURE(round);
     const Decoded decoded = decompress_fast({file, bytes.size()});
-    CHECK((decoded.damage != 0 || (file.size() == sound.size() && decoded.bytes == bytes)));
+    CHECK((decoded.damage != 0 || (file.size() == valid.size() && decoded.bytes == bytes)));
   }
 }
 

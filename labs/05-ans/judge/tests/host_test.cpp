@@ -2,12 +2,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "causes.hpp"
 #include "damage.hpp"
 #include "data/compression.hpp"
 #include "expect.hpp"
+#include "forgery.hpp"
 #include "references.hpp"
 #include "samples.hpp"
 #include "testing/codec.hpp"
+#include "worker/protocol.hpp"
 
 namespace ans {
 
@@ -56,12 +59,12 @@ TEST_CASE("the hardest sample reaches the longest block") {
 }
 
 TEST_CASE("a faulty file is refused with its cause") {
-  const Bytes sound = read_reference("geometric_n12345_p10_ck").file;
+  const Bytes valid = read_reference("geometric_n12345_p10_ck").file;
   const auto flipped = [&](size_t offset, uint8_t bits) {
-    return warpbook::testing::with_byte(sound, offset, sound.at(offset) ^ bits);
+    return warpbook::testing::with_byte(valid, offset, valid.at(offset) ^ bits);
   };
   const auto resized = [&](size_t size) {
-    Bytes file = sound;
+    Bytes file = valid;
     file.resize(size);
     return file;
   };
@@ -83,6 +86,65 @@ TEST_CASE("a faulty file is refused with its cause") {
   CHECK_THROWS_WITH(decompress(flipped(payload_offset(4) + 999, 0x55)), mentions("block 0 does"));
 }
 
+TEST_CASE("by the format's rules, the stepwise coder agrees with the baseline") {
+  warpbook::Random random(5);
+  const Bytes bytes = kGeometric.make(random, GENERATE(1, 33, 4096));
+  const Archive archive = compress(bytes, {11, false});
+  const CodedBlock coded = encode_stepwise(bytes, archive.frequencies, 11);
+  CHECK(std::vector(coded.states.begin(), coded.states.end()) == archive.states);
+  CHECK(coded.words ==
+        std::vector(archive.payload.begin(), archive.payload.begin() + archive.index[0].words));
+  const auto decoded = decode_stepwise(coded, bytes.size(), archive.frequencies, 11);
+  CHECK(std::equal(decoded.begin(), decoded.end(), bytes.begin(), bytes.end()));
+}
+
+TEST_CASE("every forged archive is damaged, in the block that its text names") {
+  warpbook::Random random(GENERATE(1, 2, 3));
+  for (const auto make : {with_forged_index, with_forged_states}) {
+    for (const Damaged& damaged : make(kBlockBytes, random)) {
+      CAPTURE(damaged.fault);
+      Bytes bytes(damaged.n);
+      const uint32_t block = decode(damaged.archive, bytes);
+      CHECK_THAT(damaged.fault, mentions("block " + std::to_string(block)));
+    }
+  }
+  for (const Damaged& damaged : with_forged_front(kBlockBytes, random)) {
+    CAPTURE(damaged.fault);
+    Bytes file = write_archive(damaged.archive);
+    file.resize(file.size() - damaged.bytes_beyond);
+    if (damaged.n == damaged.archive.header.n) CHECK_THROWS(decompress(file));
+  }
+}
+
+TEST_CASE("a cause is named only if that mistake gives the result") {
+  warpbook::Random random(6);
+  const Bytes bytes = kGeometric.make(random, 1001);
+  const Archive archive = compress(bytes, {10, false});
+  const Table& table = archive.frequencies;
+  const CodedBlock right = encode_stepwise(bytes, table, 10);
+
+  Bytes decoded;
+  for (const auto byte :
+       decode_stepwise(right, bytes.size(), table, 10, {.reverses_lanes = true})) {
+    decoded.push_back(byte.value_or(warpbook::protocol::kJunkByte));
+  }
+  CHECK_THAT(cause_of_decoded(decoded, archive, 0), mentions("reverse lane order"));
+  CHECK(cause_of_decoded(Bytes(bytes.size(), 0), archive, 0).empty());
+
+  CodedBlock idle = right;
+  ++idle.states.back();
+  CHECK_THAT(cause_of_encoded(idle, bytes, table, 10), mentions("lanes 9 to 31 have no byte"));
+  ++idle.states.front();
+  CHECK(cause_of_encoded(idle, bytes, table, 10).empty());
+
+  Counts counts = histogram(ByteSpan(bytes).first(992));
+  CHECK_THAT(cause_of_counts(counts, bytes), mentions("without the last 9"));
+  --counts[0];
+  --counts[1];
+  ++counts[200];
+  CHECK(cause_of_counts(counts, bytes).empty());
+}
+
 TEST_CASE("a failure names the block, the row and the lane") {
   warpbook::Random random(4);
   const Bytes bytes = kUniform.make(random, 5 * kBlockBytes);
@@ -90,7 +152,8 @@ TEST_CASE("a failure names the block, the row and the lane") {
   for (const size_t i : {17 * kLanes + 5, 17 * kLanes + 9, 2 * kLanes}) {
     ++wrong[3 * kBlockBytes + i];
   }
-  CHECK_THROWS_WITH(expect_decoded(wrong, bytes), mentions("block 3, row 17, lane 5"));
+  CHECK_THROWS_WITH(expect_decoded(wrong, bytes, compress(bytes, {10, false})),
+                    mentions("block 3, row 17, lane 5"));
 
   // With equal frequencies a symbol costs 8 bits, so every lane emits in every odd row.
   Table even;
