@@ -1,8 +1,8 @@
 // The contracts of lab 6. packet.hpp lays out a packet, and README.md explains the stages.
 //
 // Pointers are device pointers: a packet's lies on a 16-byte boundary, and others are aligned only
-// as their type demands. Work is queued on `stream`, and outputs hold junk on entry. A gradient has
-// from 0 to pipeline::kMaxValues values, all finite and below 2^17 in magnitude.
+// as their type demands. Work is queued on `stream`, and outputs are uninitialized on entry. A
+// gradient has from 0 to pipeline::kMaxValues values, all finite and below 2^17 in magnitude.
 //
 // Each exercise says which earlier functions it can call. They are linked in: do not copy them.
 #pragma once
@@ -83,7 +83,7 @@ pipeline::Header pipeline_encode(uint8_t* packet, const float* x, const pipeline
 
 // ---- 3_decode.cu. Can call tile_starts, wah_decompress_fast, cnat_decode_fast and ans_decompress.
 
-// Writes all header.n values that a sound packet stands for: 0 for those that were not kept.
+// Writes all header.n values that a valid packet stands for: 0 for those that were not kept.
 // `header` is the host's copy of the packet's own. It does not wait for the stream.
 void pipeline_decode(float* out, const uint8_t* packet, pipeline::Header header,
                      cudaStream_t stream);
@@ -105,6 +105,7 @@ void apply_packet(float* weights, float rate, const uint8_t* packet, pipeline::H
 // Returns a graph that does the work of pipeline_encode. The caller launches it any number of
 // times, with other values in `x` and `*settings` each time, and then destroys it. Neither holds
 // anything yet, and `layers` does not outlive this call. The graph owns its scratch memory, moves
-// nothing to the host, and never stores the kept values as floats. `stream` is for the capture.
+// nothing to the host, and never stores the kept values as floats. Several graphs may exist at
+// once, but they never run at the same time. `stream` is for the capture.
 cudaGraphExec_t build_encoder(uint8_t* packet, const float* x, const pipeline::Layers& layers,
                               const pipeline::Settings* settings, cudaStream_t stream);

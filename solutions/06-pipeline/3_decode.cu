@@ -43,7 +43,7 @@ void decode_values(float* values, const uint8_t* packet, Header header, cudaStre
   CUDA_CHECK(cudaMemcpyAsync(item.data(), &wanted, sizeof wanted, cudaMemcpyHostToDevice, stream));
 
   const DeviceBuffer<uint8_t> codes(header.kept, stream);
-  const DeviceBuffer<uint32_t> damage(1, stream);  // Never read: the packet is known to be sound.
+  const DeviceBuffer<uint32_t> damage(1, stream);  // Never read: the packet is known to be valid.
   const ans::Batch batch{item.data(), 1, header.kept, header.kept};
   ans_decompress(codes.data(), damage.data(), packet, batch, stream);
   cnat_decode_fast(values, codes.data(), header.kept, stream);

@@ -54,7 +54,7 @@ Floats expand(const Contents& contents);
 // The lossless stages: WAH and ANS.
 Bytes write_packet(const Contents& contents);
 
-// Undoes them. Throws InputError, naming the fault, unless the bytes are exactly one sound packet.
+// Undoes them. Throws InputError, naming the fault, unless the bytes are exactly one valid packet.
 // No count is believed until the bytes have been seen to hold that much.
 Contents read_packet(ByteSpan packet);
 

@@ -11,8 +11,9 @@ Gradient real_gradient(Trial& trial) {
     check_values(x);
     return {equal_layers(trial.n, 1), std::move(x)};
   }
-  return {equal_layers(trial.n, trial.n > kTechniqueSize ? 16 : 2),
-          repeated_sample(trial.n, trial.random)};
+  // Where technique is counted, a block for each layer must not be enough to fill the device.
+  const bool is_timed_size = trial.device.is_gpu() && trial.n > kSmallGradient;
+  return {equal_layers(trial.n, is_timed_size ? 16 : 2), repeated_sample(trial.n, trial.random)};
 }
 
 Gradient ragged_gradient(Trial& trial) {

@@ -25,7 +25,9 @@ Gradient dense_gradient(Trial& trial);
 
 // Around the ends of a WAH group, a row, a tile and a block of tiles.
 inline const std::vector<size_t> kEdgeSizes{0, 1, 31, 33, 1024, 1025, 8193};
-inline constexpr size_t kTechniqueSize = 50001;
+inline constexpr size_t kSmallGradient = 50001;
+// Over five times what a block of 1,024 threads takes, with a tile for each warp.
+inline constexpr size_t kTechniqueSize = 170001;
 inline constexpr size_t kCoinsSize = 9216;
 inline constexpr size_t kFullSize = size_t{1} << 28;
 
@@ -35,6 +37,12 @@ float random_scale(Trial& trial);
 // How far into its allocation an array starts. A timed one is aligned.
 inline size_t offset_for(const Trial& trial) {
   return trial.n % 4;
+}
+
+// Appends cases that mark one function of an exercise.
+inline void add_cases(std::vector<Case>& all, const std::string& function,
+                      const std::vector<Case>& cases) {
+  for (const Case& of : cases) all.emplace_back(of).function = function;
 }
 
 std::vector<Case> select_cases();

@@ -16,23 +16,24 @@ constexpr float kKeepsNothing = 1000;
 
 using Check = void (*)(Trial& trial, const Gradient& gradient, Settings settings);
 
-// The cases that every exercise here is put through.
-std::vector<Case> usual_cases(Check check, const std::vector<size_t>& sizes = kEdgeSizes) {
-  const auto on = [check](Source source, float scale) {
-    return [=](Trial& trial) {
-      const Gradient gradient = source(trial);
-      check(trial, gradient,
-            {scale == kAnyScale ? random_scale(trial) : scale, trial.random.next()});
-    };
+std::function<void(Trial&)> on(Check check, Source source, float scale) {
+  return [=](Trial& trial) {
+    const Gradient gradient = source(trial);
+    check(trial, gradient, {scale == kAnyScale ? random_scale(trial) : scale, trial.random.next()});
   };
+}
+
+// The cases that every exercise here is put through.
+std::vector<Case> usual_cases(Check check, size_t technique_size,
+                              const std::vector<size_t>& sizes = kEdgeSizes) {
   return {{.name = "real",
-           .run = on(real_gradient, 1),
-           .technique_size = kTechniqueSize,
+           .run = on(check, real_gradient, 1),
+           .technique_size = technique_size,
            .full_size = kFullSize,
            .takes_input = true},
-          {.name = "ragged", .run = on(ragged_gradient, kAnyScale), .sizes = sizes},
-          {.name = "nothing", .run = on(real_gradient, kKeepsNothing), .sizes = {2000}},
-          {.name = "everything", .run = on(dense_gradient, 0), .sizes = {9000}}};
+          {.name = "ragged", .run = on(check, ragged_gradient, kAnyScale), .sizes = sizes},
+          {.name = "nothing", .run = on(check, real_gradient, kKeepsNothing), .sizes = {2000}},
+          {.name = "everything", .run = on(check, dense_gradient, 0), .sizes = {9000}}};
 }
 
 void check_encode(Trial& trial, const Gradient& gradient, Settings settings) {
@@ -94,10 +95,27 @@ void check_sender(Trial& trial, const Gradient& gradient, Settings settings) {
              FUNCTION(feedback_encode), room, residual, in, layers, settings, device.stream());
 }
 
-void check_receiver(Trial& trial) {
+// The rounding is exercise 2's, so it is enough to see that the seed reaches it.
+void check_sender_seed(Trial& trial) {
   Device& device = trial.device;
-  const Gradient gradient = real_gradient(trial);
-  const Contents contents = baseline::sparsify(gradient.x, gradient.layers, {0.5F, 1});
+  const Layers layers = equal_layers(std::max<size_t>(trial.n, 256), 1);
+  const auto in = device.input("gradient", Floats(layers.n(), cnat::kCoin));
+  const auto packet_for = [&](uint64_t seed) {
+    const auto residual = device.in_out("residual", Floats(layers.n(), 0));
+    const auto room = device.output<uint8_t>("packet", packet_room(layers.n()));
+    device.call(FUNCTION(feedback_encode), room, residual, in, layers, {0.5F, seed},
+                device.stream());
+    return fetch_packet(device, room);
+  };
+  const uint64_t seed = trial.random.next();
+  if (packet_for(seed) == packet_for(seed + 1)) {
+    throw warpbook::Failure("two seeds give the same packet: the seed is not used");
+  }
+}
+
+void check_receiver(Trial& trial, const Gradient& gradient, Settings settings) {
+  Device& device = trial.device;
+  const Contents contents = baseline::sparsify(gradient.x, gradient.layers, settings);
   const Bytes packet = baseline::write_packet(contents);
   const Floats before = trial.random.uniform(trial.n, -0.01F, 0.01F);
   const float rate = random_scale(trial) / 3;
@@ -114,19 +132,26 @@ void check_receiver(Trial& trial) {
 }  // namespace
 
 std::vector<Case> encode_cases() {
-  std::vector<Case> cases = usual_cases(check_encode);
+  std::vector<Case> cases = usual_cases(check_encode, kSmallGradient);
   cases.push_back({.name = "coins", .run = check_encode_coins, .sizes = {kCoinsSize}});
   return cases;
 }
 
 std::vector<Case> decode_cases() {
-  return usual_cases(check_decode);
+  return usual_cases(check_decode, kTechniqueSize);
 }
 
 std::vector<Case> feedback_cases() {
-  std::vector<Case> cases = usual_cases(check_sender, {0, 1, 33, 1025});
-  cases.push_back(
-      {.name = "apply", .run = check_receiver, .sizes = {0, 1, 1025}, .technique_size = 20001});
+  std::vector<Case> cases;
+  add_cases(cases, "feedback_encode", usual_cases(check_sender, kSmallGradient, {0, 1, 33, 1025}));
+  add_cases(cases, "feedback_encode", {{.name = "seed", .run = check_sender_seed, .sizes = {256}}});
+  add_cases(cases, "apply_packet",
+            {{.name = "apply",
+              .run = on(check_receiver, real_gradient, 0.5F),
+              .technique_size = kSmallGradient},
+             {.name = "ragged",
+              .run = on(check_receiver, ragged_gradient, 0.5F),
+              .sizes = {0, 1, 1025}}});
   return cases;
 }
 

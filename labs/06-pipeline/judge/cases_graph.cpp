@@ -92,6 +92,15 @@ void check_normal(Trial& trial) {
   check_and_time(trial, {equal_layers(trial.n, 16), trial.random.normal(trial.n)}, "normal");
 }
 
+bool is_right_when_new(Trial& trial, const Gradient& gradient, Settings settings) try {
+  Graph graph(trial, gradient.layers);
+  graph.encode(gradient.x, settings);
+  graph.destroy();
+  return true;
+} catch (const warpbook::Failure&) {
+  return false;
+}
+
 // A second launch must owe nothing to the first, whose packet is longer or shorter.
 template <Source kSource>
 void check_twice(Trial& trial) {
@@ -99,15 +108,36 @@ void check_twice(Trial& trial) {
   Graph graph(trial, gradient.layers);
   graph.encode(gradient.x, {random_scale(trial), trial.random.next()});
   const Floats next = layered_values(gradient.layers, trial.random);
-  const warpbook::Context second_launch{
-      .before = "at the second launch, ",
-      .after =
-          "The first was right. What is done outside the graph, such as a memset, is done once.\n"
-          "And every buffer must be freed before the capture ends."};
-  in_context(second_launch, [&] {
-    graph.encode(next, {trial.n % 2 == 0 ? 0.0F : 3.0F, trial.random.next()});
-  });
+  const Settings settings{trial.n % 2 == 0 ? 0.0F : 3.0F, trial.random.next()};
+  try {
+    graph.encode(next, settings);
+  } catch (const warpbook::Failure& failure) {
+    throw warpbook::Failure(
+        std::string("at the second launch, ") + failure.what() +
+        (is_right_when_new(trial, {gradient.layers, next}, settings)
+             ? "\nA new graph is right on the same values, so a launch depends on the one before.\n"
+               "All that a launch needs, such as a memset or a free, must be within the capture."
+             : ""));
+  }
   graph.destroy();
+}
+
+// Building a graph must not disturb one that was built earlier.
+void check_two_graphs(Trial& trial) {
+  const Gradient gradient = ragged_gradient(trial);
+  Graph first(trial, gradient.layers);
+  first.encode(gradient.x, {1, trial.random.next()});
+  Graph second(trial, equal_layers(trial.n, 3));
+  second.encode(gradient.x, {0.5F, trial.random.next()});
+  second.destroy();
+  warpbook::in_context(
+      {.before = "at the second launch, ",
+       .after = "Since the first, another graph was built, launched and destroyed. Each graph\n"
+                "must have its own scratch memory and its own copy of the layers."},
+      [&] {
+        first.encode(gradient.x, {1, trial.random.next()});
+      });
+  first.destroy();
 }
 
 void check_dense(Trial& trial) {
@@ -133,9 +163,10 @@ std::vector<Case> graph_cases() {
            .technique_size = kTechniqueSize,
            .full_size = kFullSize,
            .takes_input = true},
-          {.name = "normal", .run = check_normal, .full_size = kFullSize},
+          {.name = "normal", .run = check_normal, .sizes = {3000}, .full_size = kFullSize},
           {.name = "ragged", .run = check_twice<ragged_gradient>, .sizes = kEdgeSizes},
           {.name = "splintered", .run = check_twice<splintered_gradient>, .sizes = {3000}},
+          {.name = "two-graphs", .run = check_two_graphs, .sizes = {2000}},
           {.name = "everything", .run = check_dense, .technique_size = 40000},
           {.name = "coins", .run = check_graph_coins, .sizes = {kCoinsSize}}};
 }

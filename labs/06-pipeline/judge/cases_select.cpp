@@ -1,4 +1,4 @@
-// Exercise 1. Each function gets its inputs from the baseline.
+// Exercise 1. Each function has its own cases, and gets its inputs from the baseline.
 #include <fmt/format.h>
 
 #include "cases.hpp"
@@ -9,10 +9,18 @@ namespace {
 
 using warpbook::Device;
 using warpbook::Failure;
-using warpbook::Remote;
 
-void check_thresholds(Trial& trial, const Gradient& gradient, Remote<const float> x, float scale) {
+template <Source kSource>
+float scale_for(Trial& trial) {
+  return kSource == real_gradient ? 1 : random_scale(trial);
+}
+
+template <Source kSource>
+void check_thresholds(Trial& trial) {
   Device& device = trial.device;
+  const Gradient gradient = kSource(trial);
+  const float scale = scale_for<kSource>(trial);
+  const auto x = device.input("x", gradient.x, offset_for(trial));
   const Layers& layers = gradient.layers;
   const auto out = device.output<float>("thresholds", layers.count);
   device.call(FUNCTION(layer_thresholds), out, x, layers, scale, device.stream());
@@ -29,10 +37,10 @@ void expect_total(const char* name, uint32_t actual, size_t expected) {
   throw Failure(fmt::format("{} is {}, but the mask has {} set bits", name, actual, expected));
 }
 
-void check_selection(Trial& trial, const Gradient& gradient, Remote<const float> x,
-                     const Floats& thresholds) {
+void check_selection(Trial& trial, const Gradient& gradient, const Floats& thresholds) {
   Device& device = trial.device;
   const Layers& layers = gradient.layers;
+  const auto x = device.input("x", gradient.x, offset_for(trial));
   const auto given = device.input("thresholds", thresholds);
   const auto mask = device.output<uint32_t>("mask", wah::bitmap_words(trial.n));
   const auto values = device.output<float>("values", trial.n);
@@ -56,12 +64,10 @@ void check_selection(Trial& trial, const Gradient& gradient, Remote<const float>
 }
 
 template <Source kSource>
-void check_both(Trial& trial) {
+void check_select(Trial& trial) {
   const Gradient gradient = kSource(trial);
-  const float scale = kSource == real_gradient ? 1 : random_scale(trial);
-  const auto x = trial.device.input("x", gradient.x, offset_for(trial));
-  check_thresholds(trial, gradient, x, scale);
-  check_selection(trial, gradient, x, baseline::thresholds(gradient.x, gradient.layers, scale));
+  check_selection(trial, gradient,
+                  baseline::thresholds(gradient.x, gradient.layers, scale_for<kSource>(trial)));
 }
 
 // Whole numbers, so that many values equal their thresholds.
@@ -70,7 +76,7 @@ void check_ties(Trial& trial) {
                           trial.random.generate(trial.n, [](uint64_t bits) {
                             return static_cast<float>(bits % 9) - 4;
                           })};
-  check_selection(trial, gradient, trial.device.input("x", gradient.x), {2, 0, 4, 1, 3});
+  check_selection(trial, gradient, {2, 0, 4, 1, 3});
 }
 
 // Here n counts the mask's bits, so a size that takes a scan several blocks is still quick.
@@ -92,18 +98,32 @@ void check_starts(Trial& trial) {
   expect_total("*total", device.read(total)[0], count);
 }
 
-}  // namespace
-
-std::vector<Case> select_cases() {
+std::vector<Case> gradient_cases(void (*real)(Trial&), void (*ragged)(Trial&),
+                                 void (*splintered)(Trial&)) {
   return {{.name = "real",
-           .run = check_both<real_gradient>,
+           .run = real,
            .technique_size = kTechniqueSize,
            .full_size = kFullSize,
            .takes_input = true},
-          {.name = "ragged", .run = check_both<ragged_gradient>, .sizes = kEdgeSizes},
-          {.name = "splintered", .run = check_both<splintered_gradient>, .sizes = {3000}},
-          {.name = "ties", .run = check_ties, .sizes = {100, 5000}},
-          {.name = "starts", .run = check_starts, .sizes = {2048, 262145, 1100001}}};
+          {.name = "ragged", .run = ragged, .sizes = kEdgeSizes},
+          {.name = "splintered", .run = splintered, .sizes = {3000}}};
+}
+
+}  // namespace
+
+std::vector<Case> select_cases() {
+  std::vector<Case> cases;
+  add_cases(cases, "layer_thresholds",
+            gradient_cases(check_thresholds<real_gradient>, check_thresholds<ragged_gradient>,
+                           check_thresholds<splintered_gradient>));
+  add_cases(cases, "tile_starts",
+            {{.name = "starts", .run = check_starts, .sizes = {262145}, .technique_size = 2100001},
+             {.name = "ragged", .run = check_starts, .sizes = {0, 1, 33, 1024, 1025, 8193}}});
+  add_cases(cases, "select_values",
+            gradient_cases(check_select<real_gradient>, check_select<ragged_gradient>,
+                           check_select<splintered_gradient>));
+  add_cases(cases, "select_values", {{.name = "ties", .run = check_ties, .sizes = {100, 5000}}});
+  return cases;
 }
 
 }  // namespace pipeline

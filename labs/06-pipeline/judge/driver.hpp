@@ -44,7 +44,7 @@ struct Loss {
 
 Loss measure_loss(const Floats& x, const Contents& contents);
 
-// One line: how many values a sound packet keeps, and where its bytes go.
+// One line: how many values a valid packet keeps, and where its bytes go.
 std::string describe_packet(const Bytes& packet);
 
 }  // namespace pipeline

@@ -43,11 +43,33 @@ Bounds threshold_bounds(const Floats& x, const Layers& layers, float scale) {
   return bounds;
 }
 
-std::string explain_choice(bool kept, float value, float threshold) {
-  if (value == 0) return "A zero is never kept, even where the threshold is 0.";
-  if (std::abs(value) == threshold) return "A value equal to its threshold is kept.";
-  if (!kept && value < 0) return "It is the magnitude that counts, not the sign.";
-  return "Each value is judged by its own layer, and a layer can end in the middle of a row.";
+// Names a known mistake only if it gives this very mask. `thresholds` has one for each layer.
+std::string cause_of_mask(const wah::Words& mask, const Floats& x, const Layers& layers,
+                          const Floats& thresholds) {
+  const auto own = [&](size_t i) { return thresholds[layers.find(i)]; };
+  const auto reaches = [&](size_t i, float threshold) {
+    return x[i] != 0 && std::abs(x[i]) >= threshold;
+  };
+  const std::pair<std::function<bool(size_t)>, const char*> mistakes[] = {
+      {[&](size_t i) { return std::abs(x[i]) >= own(i); },
+       "zeros are kept where the threshold is 0. A zero is never kept."},
+      {[&](size_t i) { return std::abs(x[i]) > own(i); },
+       "the comparison is >. A value equal to its threshold is kept."},
+      {[&](size_t i) { return x[i] > 0 && x[i] >= own(i); },
+       "the value is compared, and not its magnitude."},
+      {[&](size_t i) { return reaches(i, own(i / kTileValues * kTileValues)); },
+       "a value is judged by the layer in which its tile begins. A layer can end anywhere."},
+      {[&](size_t i) { return reaches(i, own(i / 32 * 32)); },
+       "a value is judged by the layer in which its row begins. A layer can end anywhere."}};
+  // An empty mask has too many other causes.
+  const bool is_empty = std::all_of(mask.begin(), mask.end(), [](uint32_t word) { return !word; });
+  if (is_empty) return "\nNo bit of the mask is set.";
+  for (const auto& [keeps, text] : mistakes) {
+    size_t i = 0;
+    while (i < x.size() && keeps(i) == is_set(mask, i)) ++i;
+    if (i == x.size()) return std::string("\nThis is exactly the mask that comes out if\n") + text;
+  }
+  return "";
 }
 
 void expect_mask_within(const wah::Words& mask, const Floats& x, const Layers& layers,
@@ -66,12 +88,14 @@ void expect_mask_within(const wah::Words& mask, const Floats& x, const Layers& l
     }
     const bool kept = is_set(mask, i);
     const uint32_t layer = layers.find(i);
-    const float threshold = std::midpoint(bounds.low[layer], bounds.high[layer]);
+    Floats thresholds(layers.count);
+    std::transform(bounds.low.begin(), bounds.low.end(), bounds.high.begin(), thresholds.begin(),
+                   [](float low, float high) { return std::midpoint(low, high); });
     throw Failure(fmt::format(
         "x[{}] is {}, but should {}be\nIt is {}, in layer {} (x[{}] to x[{}]), whose threshold is "
-        "{:.6g}.\n{}",
+        "{:.6g}.{}",
         i, kept ? "kept" : "not kept", kept ? "not " : "", show(x[i]), layer, layers.begin(layer),
-        layers.ends[layer] - 1, threshold, explain_choice(kept, x[i], threshold)));
+        layers.ends[layer] - 1, thresholds[layer], cause_of_mask(mask, x, layers, thresholds)));
   }
 }
 
@@ -81,11 +105,21 @@ Contents read_or_fail(const Bytes& packet) try {
   throw Failure(fmt::format("the packet cannot be read: {}", fault.what()));
 }
 
+// Says so if the codes vary, and yet begin again after a power of two, as a tile or a block has.
+std::string repetition_in(const Bytes& codes) {
+  for (size_t period = 1; 2 * period <= codes.size(); period *= 2) {
+    if (!std::equal(codes.begin() + period, codes.end(), codes.begin())) continue;
+    if (period == 1) break;
+    return fmt::format("\nThe codes repeat every {} values. Each needs random bits of its own.",
+                       period);
+  }
+  return "";
+}
+
 void expect_codes(const Bytes& codes, const Floats& values, const Bytes& archive) {
   cnat::expect_neighbours(codes, values);
   if (const cnat::Fault bias = cnat::find_bias(values, codes, cnat::kMantissaBits)) {
-    throw Failure(*bias +
-                  "\nRandom numbers that repeat in every tile or block look like this too.");
+    throw Failure(*bias + repetition_in(codes));
   }
   ans::expect_compressed(archive, codes, kArchiveOptions);
 }
@@ -121,9 +155,13 @@ void expect_gathered(const Floats& values, const Floats& x, const wah::Words& ma
     return bits;
   };
   if (sorted_bits(values) == sorted_bits(expected)) {
-    throw Failure(
-        "the right values are kept, but out of order\nThe receiver gives the k-th value to the "
-        "k-th set bit. Places drawn from an atomic counter come in any order.");
+    const size_t k =
+        std::mismatch(values.begin(), values.end(), expected.begin()).first - values.begin();
+    throw Failure(fmt::format(
+        "the right values are kept, but out of order\nvalues[{}] is {}, expected {}. The receiver "
+        "gives the k-th value to the k-th set bit,\nso a value's place must be the number of set "
+        "bits before its own.",
+        k, show(values[k]), show(expected[k])));
   }
   warpbook::expect_equal("values", values, expected);
 }
@@ -164,14 +202,21 @@ void expect_expanded(const Floats& out, const Contents& contents) {
 
 void expect_residual(const Floats& residual, const Floats& sum, const Contents& contents) {
   const Floats sent = baseline::expand(contents);
-  expect_each(
-      "residual", residual, [&](size_t i) { return residual[i] == sum[i] - sent[i]; },
-      [&](size_t i) {
-        const bool forgot_rounding = is_set(contents.mask, i) && residual[i] == 0;
-        return fmt::format("is {}, expected {}: {} was due and {} was sent{}", show(residual[i]),
-                           show(sum[i] - sent[i]), show(sum[i]), show(sent[i]),
-                           forgot_rounding ? ". The rounding error is carried too" : "");
-      });
+  const auto is_right = [&](size_t i) { return residual[i] == sum[i] - sent[i]; };
+  const auto only_rounding_is_lost = [&] {
+    return !warpbook::any_index(residual.size(), [&](size_t i) {
+      return is_set(contents.mask, i) ? residual[i] != 0 : !is_right(i);
+    });
+  };
+  const char* cause =
+      "The residual is 0 for every kept value, and right for the others. The rounding error is "
+      "carried too.";
+  warpbook::in_context({.after = only_rounding_is_lost() ? cause : ""}, [&] {
+    expect_each("residual", residual, is_right, [&](size_t i) {
+      return fmt::format("is {}, expected {}: {} was due and {} was sent", show(residual[i]),
+                         show(sum[i] - sent[i]), show(sum[i]), show(sent[i]));
+    });
+  });
 }
 
 }  // namespace pipeline

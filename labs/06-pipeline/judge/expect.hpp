@@ -16,7 +16,7 @@ void expect_mask(const wah::Words& mask, const Floats& x, const Layers& layers,
 
 void expect_gathered(const Floats& values, const Floats& x, const wah::Words& mask);
 
-// The bytes must be a sound packet of x. A value within rounding of its threshold may be kept or
+// The bytes must be a valid packet of x. A value within rounding of its threshold may be kept or
 // not, and a kept one may round either way, but without bias. Returns what the packet holds.
 Contents expect_packet(const Bytes& packet, const Floats& x, const Layers& layers, float scale);
 

@@ -1,4 +1,4 @@
-// Sound, and unlike the reference throughout. Its block_sum and dot_fast_kernel share their names
+// Valid, and unlike the reference throughout. Its block_sum and dot_fast_kernel share their names
 // with things in the lab 2 file that it is linked with, which must not matter.
 #include "device/buffer.hpp"
 #include "tiles.cuh"

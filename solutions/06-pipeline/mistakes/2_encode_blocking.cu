@@ -1,4 +1,4 @@
-// Sound: it keeps the header on the host, and builds the archive through a pointer of its own.
+// Valid: it keeps the header on the host, and builds the archive through a pointer of its own.
 #include "device/buffer.hpp"
 #include "pipeline.hpp"
 

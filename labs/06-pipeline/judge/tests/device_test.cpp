@@ -69,19 +69,19 @@ TEST_CASE("A compressed file is not taken for raw floats") {
 }
 
 TEST_CASE("A truncated, damaged or foreign file is refused") {
-  const Bytes sound = compress_array({{4, 0, 1, -8}, {4}});
-  for (size_t size = 0; size < sound.size(); size += size < 64 ? 1 : 37) {
+  const Bytes valid = compress_array({{4, 0, 1, -8}, {4}});
+  for (size_t size = 0; size < valid.size(); size += size < 64 ? 1 : 37) {
     CAPTURE(size);
-    CHECK_THROWS_WITH(decompress_bytes({sound.begin(), sound.begin() + size}),
+    CHECK_THROWS_WITH(decompress_bytes({valid.begin(), valid.begin() + size}),
                       mentions(size < 4 ? "not a gradient file" : "cut short"));
-    CHECK_THROWS_AS(decompress_bytes(testing::with_byte(sound, size, sound[size] ^ 0x10)),
+    CHECK_THROWS_AS(decompress_bytes(testing::with_byte(valid, size, valid[size] ^ 0x10)),
                     InputError);
   }
-  const ByteSpan packet = ByteSpan(sound).subspan(16, sound.size() - 20);
+  const ByteSpan packet = ByteSpan(valid).subspan(16, valid.size() - 20);
   const auto framed = [&](uint16_t version, uint64_t extent) {
     return serialize_array_file({"", "GRAD", version}, {{extent}, false, packet});
   };
-  CHECK(framed(1, 4) == sound);
+  CHECK(framed(1, 4) == valid);
   CHECK_THROWS_WITH(decompress_bytes(framed(2, 4)), mentions("version 2"));
   CHECK_THROWS_WITH(decompress_bytes(framed(1, 5)), mentions("its shape has 5 values"));
 }

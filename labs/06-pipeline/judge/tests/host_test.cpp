@@ -66,9 +66,9 @@ TEST_CASE("A packet gives its contents back, and fits its room") {
 }
 
 TEST_CASE("The reader names each fault of a packet") {
-  const Bytes sound = baseline::write_packet({40, {0x5, 0x80}, {110, 111, 238}});
+  const Bytes valid = baseline::write_packet({40, {0x5, 0x80}, {110, 111, 238}});
   const auto read_with = [&](size_t offset, uint8_t byte) {
-    return baseline::read_packet(warpbook::testing::with_byte(sound, offset, byte));
+    return baseline::read_packet(warpbook::testing::with_byte(valid, offset, byte));
   };
   CHECK_THROWS_WITH(read_with(3, 2), mentions("magic"));
   CHECK_THROWS_WITH(read_with(offsetof(Header, n), 200),
@@ -80,7 +80,7 @@ TEST_CASE("The reader names each fault of a packet") {
   CHECK_THROWS_WITH(read_with(offsetof(Header, reserved), 1), mentions("reserved"));
   CHECK_THROWS_WITH(read_with(padding_offset(2), 1), mentions("not zeros"));
   CHECK_THROWS_WITH(read_with(archive_offset(2) + 3, 0), mentions("not an ANS archive"));
-  CHECK_THROWS_WITH(baseline::read_packet(ByteSpan(sound).first(31)), mentions("cut short"));
+  CHECK_THROWS_WITH(baseline::read_packet(ByteSpan(valid).first(31)), mentions("cut short"));
 
   Bytes short_of_codes = baseline::write_packet({40, {0x5, 0x80}, {110, 111}});
   short_of_codes[offsetof(Header, kept)] = 3;
@@ -89,10 +89,10 @@ TEST_CASE("The reader names each fault of a packet") {
 
 TEST_CASE("A damaged packet is refused, or else has a code for each set bit") {
   Random random(3);
-  const Bytes sound = baseline::write_packet(random_contents(20000, random));
+  const Bytes valid = baseline::write_packet(random_contents(20000, random));
   int refused = 0;
   for (int round = 0; round < 2000; ++round) {
-    Bytes packet = sound;
+    Bytes packet = valid;
     packet[random.below(round % 2 == 0 ? 64 : packet.size())] ^= 1 << random.below(8);
     try {
       const Contents contents = baseline::read_packet(packet);
