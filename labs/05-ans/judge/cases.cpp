@@ -376,8 +376,10 @@ Case one_row_case(Check check) {
   return of;
 }
 
+// The first block reaches the limit in its last row. In an earlier one, a late word would be the
+// same.
 Case exact_limit_case(Check check) {
-  return at_one_precision("two-runs", check, kTwoRuns, {2048});
+  return at_one_precision("two-runs", check, kTwoRuns, {2 * kBlockBytes});
 }
 
 void add_cases(std::vector<Case>& all, const char* function, const std::vector<Case>& cases) {

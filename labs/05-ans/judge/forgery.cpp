@@ -122,11 +122,12 @@ std::vector<Damaged> with_forged_states(size_t n, Random& random) {
   std::vector<Damaged> list;
 
   // A word that is emitted too early leaves the state below its range, and is read back as usual.
+  // The last row is a whole one here: a lane with no byte in it might read the word too soon.
   const auto emits_early = [&](size_t i, uint32_t state, uint32_t limit) {
     return state >= limit || i == 14 * kLanes + silent;
   };
   add(list, in_last(fmt::format("the stored state of lane {} is below 2^15", silent)),
-      forge(blocks, {.last_block = {.emits = emits_early}}));
+      forge(with_length(blocks, last, 15 * kLanes), {.last_block = {.emits = emits_early}}));
 
   // Each 0 doubles the state. Sixteen of them, with no word emitted, take it from 2^15 to 2^31.
   Blocks zeros = blocks;
