@@ -276,7 +276,7 @@ void check_usual_bounds(Trial& trial) {
 }
 
 void check_large_bounds(Trial& trial) {
-  check_bounds(trial, {size_t{1} << 28, 3'435'524'097, kMaxBytes});
+  check_bounds(trial, {size_t{1} << 28, kMaxBytes, 3'435'524'097});
 }
 
 // More blocks than one thread block has threads. They have few words and no checksum, so that the
