@@ -23,6 +23,7 @@ struct HostCounters {
   uint64_t allocations = 0;
   uint64_t allocated_bytes = 0;
   uint64_t peak_allocated_bytes = 0;
+  uint64_t freed_bytes = 0;
   uint64_t curand_bytes = 0;
   uint64_t grid_threads = 0;
   uint64_t graph_launches = 0;

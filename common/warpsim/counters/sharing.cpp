@@ -29,12 +29,13 @@ void Sharing::access(const Access& access) {
 
 void Sharing::read(std::uint32_t reader, const Word& word) {
   if (word.writer == kNobody || word.writer == reader) return;
-  Thread& thread = threads_[reader];
-  thread.rounds = std::max(thread.rounds, word.rounds + 1);
   if (has_read_from_.empty()) has_read_from_.resize(threads_.size() * threads_.size());
   const std::size_t pair = reader * threads_.size() + word.writer;
   if (has_read_from_[pair]) return;
   has_read_from_[pair] = true;
+  // Only a new pair makes a chain longer, so a tree that runs once for each tile counts once.
+  Thread& thread = threads_[reader];
+  thread.rounds = std::max(thread.rounds, word.rounds + 1);
   ++thread.sources;
   threads_[word.writer].has_sent = true;
 }

@@ -13,8 +13,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCounters, host_to_device_bytes, device_to
                                    overlappable_copy_bytes, upload_kernel_overlap_bytes,
                                    download_kernel_overlap_bytes, upload_download_overlap_bytes,
                                    streams_used, synchronizations, allocations, allocated_bytes,
-                                   peak_allocated_bytes, curand_bytes, grid_threads, graph_launches,
-                                   graph_nodes, graph_kernels)
+                                   peak_allocated_bytes, freed_bytes, curand_bytes, grid_threads,
+                                   graph_launches, graph_nodes, graph_kernels)
 
 void to_json(nlohmann::json& entry, const WordedFinding& worded) {
   const Finding& finding = worded.finding;

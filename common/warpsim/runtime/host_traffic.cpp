@@ -16,6 +16,11 @@ void HostTraffic::allocate(uint64_t bytes) {
   counters_.peak_allocated_bytes = std::max<int64_t>(counters_.peak_allocated_bytes, level_);
 }
 
+void HostTraffic::free(uint64_t bytes) {
+  counters_.freed_bytes += bytes;
+  level_ -= static_cast<int64_t>(bytes);
+}
+
 void HostTraffic::copy(Turn turn, uint64_t bytes, bool is_upload, const StreamClock& clock) {
   if (is_upload) {
     counters_.upload_kernel_overlap_bytes +=

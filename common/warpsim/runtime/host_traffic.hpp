@@ -18,7 +18,7 @@ class HostTraffic {
 
   void use_stream(StreamNumber stream);
   void allocate(uint64_t bytes);
-  void free(uint64_t bytes) { level_ -= static_cast<int64_t>(bytes); }
+  void free(uint64_t bytes);
 
   // An asynchronous copy between host and device can overlap a kernel if neither is ordered after
   // the other. `clock` is what the operation is ordered after.

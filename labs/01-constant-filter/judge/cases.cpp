@@ -89,13 +89,19 @@ Remote<float> host_array(Device& device, const Floats& values) {
 // With kQueued, h_y gets its values only from a copy that is still queued when the call is made.
 enum class Overlap { kPlain, kOneChunk, kQueued };
 
+// Ten chunks are enough for each worker to use its buffer again. A large chunk is a multiple of any
+// usual number of workers, so that choosing the worker by the chunk's first index leaves them idle.
+size_t usual_chunk(size_t count) {
+  constexpr size_t kRound = 12;
+  const size_t tenth = count / 10 + 1;
+  return std::min(tenth < 1000 ? tenth : (tenth / kRound + 1) * kRound, kLargestChunk);
+}
+
 template <Overlap kKind>
 void check_overlap(Trial& trial) {
   Floats values = trial.floats();
   const Floats table = trial.random.uniform(kPeriod, -1, 1);
-  // Ten chunks are enough for each worker to use its buffer again.
-  const size_t chunk =
-      kKind == Overlap::kOneChunk ? trial.n + 100 : std::min(trial.n / 10 + 1, kLargestChunk);
+  const size_t chunk = kKind == Overlap::kOneChunk ? trial.n + 100 : usual_chunk(trial.n);
   Device& device = trial.device;
   const auto h_y = host_array(device, kKind == Overlap::kQueued ? Floats(trial.n) : values);
   const auto h_k = host_array(device, table);
