@@ -204,6 +204,12 @@ std::vector<Damaged> with_forged_front(size_t n, Random& random) {
     checked.checksum = sum ^ bit;
   }
 
+  // A decoder may XOR the checksum into its verdict, where a high bit could cancel another fault.
+  Archive& both = copy("the checksum is over 255, and the last block claims 0 bytes").archive;
+  both.header.options |= kChecksumFlag;
+  both.header.checksum = (sum ^ checksum(blocks.back())) | 0x100;
+  both.index.back().bytes = 0;
+
   add(list, "it is empty, and its version is 2", forge({})).archive.header.magic += 1;
   Header& empty = add(list, "it is empty, and its checksum is not 0", forge({})).archive.header;
   empty.options |= kChecksumFlag;
