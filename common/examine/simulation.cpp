@@ -102,7 +102,7 @@ class FunctionRun {
 
   // What running the step again shows, and then the command that replays it.
   std::string look_for_cause(const Step& step, const StepResult& result, bool was_first_step) {
-    const std::string replay = replay_command(exercise_, &step, options_);
+    std::string replay = replay_command(exercise_, &step, options_);
     // A crash or an endless loop is not worth sitting through again.
     if (result.calls.empty() || step.is_showpiece() || options_.stops_at_first_loss) return replay;
     if (!was_first_step && passes_alone(step)) {

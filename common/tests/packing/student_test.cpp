@@ -1,5 +1,6 @@
 // A handout in a student's hands.
 #include "course/lab.hpp"
+#include "system/text.hpp"
 #include "tests/packing/package.hpp"
 
 namespace warpbook::testing {
