@@ -102,6 +102,7 @@ BlockState& RunningBlocks::start(uint64_t index) {
     warp.spin = {};
     warp.steps_since_yield = 0;
     warp.pace = {};
+    warp.ticket = nullptr;
     if (warp.alive != 0) start_kernel(warp);
   }
   return block;

@@ -42,6 +42,7 @@ struct Machine {
   uint64_t forgiven_steps = 0;  // Those that do not count towards LaunchConfig::max_steps.
   uint64_t progress = 0;        // Grows with whatever may end another thread's wait.
   Stalls* stalls = nullptr;     // Only in a hostile schedule.
+  bool draws_work = false;      // A block has drawn a ticket in a loop.
   std::set<std::tuple<FaultKind, const void*, const void*>> judged{};
 
   // Whether this is the launch's first question about such a fault at these two places.
@@ -121,6 +122,7 @@ struct Warp {
   SpinDetector spin{};
   uint64_t steps_since_yield = 0;
   WarpPace pace{};
+  const Instruction* ticket = nullptr;  // Its last draw from a counter in global memory.
 
   // What each lane brought to the *.sync instruction that it is at.
   std::array<LaneMask, kWarpSize> member_masks{};

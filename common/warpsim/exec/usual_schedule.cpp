@@ -1,5 +1,6 @@
 // A block runs to its end before the next begins, which keeps little in memory and makes the counts
-// free of waiting. Later blocks start early only while the running ones are stuck.
+// free of waiting. Later blocks start early only while the running ones are stuck, or if the kernel
+// draws its work from a counter.
 #include "warpsim/exec/schedule.hpp"
 
 namespace warpsim::exec {
@@ -31,6 +32,9 @@ class UsualSchedule {
     }
     const bool stuck = machine_.progress == progress;
     if (!stuck) last_progress_step_ = machine_.steps;
+    while (machine_.draws_work && started_ < block_count_ &&
+           running_.size() < config_.multiprocessors)
+      start_block();
     if (running_.size() == 0 || (!stuck && ++turns_ < kPatientTurns)) return;
     if (started_ < block_count_ && running_.size() < kMaxResidentBlocks) {
       start_block();

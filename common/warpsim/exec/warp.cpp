@@ -1,6 +1,7 @@
 // Runs one warp. The ready group that is furthest behind goes first, until it catches up with
 // another and the two merge (layout.cpp makes "behind" mean a lower program counter).
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "warpsim/exec/stalls.hpp"
@@ -128,7 +129,8 @@ class GroupRunner {
     check_budget();
     group_.pc = instruction.next;
     const bool spinning = warp_.spin.is_spinning();
-    if (!spinning && warp_.steps_since_yield < kTimeSlice) return true;
+    if (!spinning && !drew_in_loop(instruction) && warp_.steps_since_yield < kTimeSlice)
+      return true;
     if (!spinning) ++warp_.machine.progress;  // It may be doing honest work in registers.
     warp_.spin.reset();
     warp_.steps_since_yield = 0;
@@ -136,6 +138,17 @@ class GroupRunner {
     group_.state = State::kYielded;
     warp_.add(group_);
     return false;
+  }
+
+  // Blocks that draw their work from a counter must take turns, or the first would draw it all. A
+  // hostile schedule sees to that by itself.
+  bool drew_in_loop(const Instruction& loop_end) {
+    const Instruction* const ticket = warp_.ticket;
+    if (ticket == nullptr || warp_.machine.stalls != nullptr) return false;
+    if (std::less()(ticket, &routine_.code[loop_end.next]) || std::less()(&loop_end, ticket))
+      return false;
+    warp_.ticket = nullptr;
+    return warp_.machine.draws_work = true;
   }
 
   void check_budget() {

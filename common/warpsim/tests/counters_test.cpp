@@ -140,6 +140,11 @@ TEST_CASE("a thread that does all the work shows as the busiest") {
   CHECK(counts.at("busiest_block_instructions") < counts.at("lane_instructions"));
 }
 
+TEST_CASE("blocks that draw their work from a counter share it, as they would on a GPU") {
+  const Counts counts = counted("draw").counts;
+  CHECK(counts.at("busiest_block_bytes") < counts.at("global_store_bytes") / 6);
+}
+
 TEST_CASE("an array indexed at run time is in local memory") {
   check_counts(counted("local").counts, {{"local_load_requests", 1}, {"local_store_requests", 1}});
 }

@@ -172,6 +172,13 @@ uint64_t apply_atomic(const Options& o, uint64_t old, uint64_t b, uint64_t c, bo
   }
 }
 
+// One lane counts up a word of global memory, and keeps the old value.
+bool is_ticket(const Instruction& instruction, LaneMask global_lanes) {
+  const auto mode = static_cast<Atomic>(instruction.options.mode);
+  return (mode == Atomic::kAdd || mode == Atomic::kInc) && !instruction.options.type.is_float() &&
+         std::has_single_bit(global_lanes) && instruction.results[0] != kSinkRow;
+}
+
 void atomic(const Step& step, const Instruction& instruction) {
   const WarpAccess access(step, instruction, AccessKind::kAtomic);
   note_work(step, instruction, step.lanes);
@@ -196,6 +203,7 @@ void atomic(const Step& step, const Instruction& instruction) {
   access.announce();
   if (changed) {
     ++step.warp.machine.progress;
+    if (is_ticket(instruction, access.lanes_in(Space::kGlobal))) step.warp.ticket = &instruction;
   } else if (instruction.results[0] != kSinkRow) {
     record_poll(step, instruction, access);
   }

@@ -119,6 +119,17 @@ void overlap(float* out, float* in, float* pinned, cudaStream_t stream) {
   cudaStreamDestroy(other);
 }
 
+__global__ void draw_tiles(float* out, unsigned* counter, unsigned tiles) {
+  __shared__ unsigned tile;
+  for (;;) {
+    __syncthreads();
+    if (threadIdx.x == 0) tile = atomicAdd(counter, 1);
+    __syncthreads();
+    if (tile >= tiles) return;
+    out[tile * blockDim.x + threadIdx.x] = 1;
+  }
+}
+
 int main(int argc, char** argv) {
   const std::string scenario = argc > 1 ? argv[1] : "";
   float* in = nullptr;
@@ -153,6 +164,8 @@ int main(int argc, char** argv) {
     divide<<<1, 1>>>(out, 3, 7);
   } else if (scenario == "libraries") {
     thrust::shuffle_four_ways<<<1, kTile>>>(out);
+  } else if (scenario == "draw") {
+    draw_tiles<<<12, 2 * kTile>>>(out, reinterpret_cast<unsigned*>(in), kValues / (2 * kTile));
   } else if (scenario == "trees") {
     for (const int radix : {2, 16, kSlots}) add_slots<<<5, kSlots>>>(out, in, radix);
   }
