@@ -53,6 +53,7 @@ std::vector<std::string> warpsim_words(const Launch& launch, const fs::path& rep
           "WARPSIM_QUIET=1",
           "WARPSIM_REPORT=" + report.string(),
           fmt::format("WARPSIM_MAX_STEPS={:.0f}", steps),
+          fmt::format("WARPSIM_MULTIPROCESSORS={}", launch.multiprocessors),
           launch.trace ? "WARPSIM_TRACE=1" : "WARPSIM_TRACE=0"};
 }
 

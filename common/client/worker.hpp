@@ -20,6 +20,7 @@ struct Launch {
   std::vector<std::string> sandbox = {};
   std::vector<std::string> tool = {};  // such as compute-sanitizer; it gets the terminal
   bool trace = false;                  // have warpsim sample addresses for a profile
+  int multiprocessors = 0;             // of warpsim's device, if not its usual number
 };
 
 // Whether an error of CUDA, cuRAND or Thrust says that an allocation on the device failed.

@@ -58,9 +58,10 @@ std::vector<Step> plan_steps(const std::vector<Case>& cases, const Options& opti
     for (const Step& step : usual_steps(*of, options)) {
       if (options.n && step.n != *options.n) continue;
       steps.push_back(step);
-      // That size has the most blocks, and so gives a hostile schedule the most room.
+      // That size has the most blocks, and so gives a hostile schedule and a large GPU the most
+      // room.
       const bool is_repeated = is_first && step.role == Step::Role::kTechnique && !on_gpu;
-      if (is_repeated) steps.push_back({of, step.n, Step::Role::kCheck});
+      if (is_repeated) steps.push_back({.of = of, .n = step.n, .is_on_large_gpu = true});
     }
   }
   if (options.n) {

@@ -10,6 +10,9 @@
 
 namespace warpbook {
 
+// An H100's. warpsim usually has 8, which keeps grids small, and hides what breaks in large ones.
+inline constexpr int kLargeGpuMultiprocessors = 132;
+
 struct Step {
   enum class Role { kCheck, kTechnique, kFullSize, kInput };
 
@@ -17,11 +20,12 @@ struct Step {
   size_t n = 0;
   Role role = Role::kCheck;
   size_t memory_limit = SIZE_MAX;  // in bytes, for all of the case's arrays
+  bool is_on_large_gpu = false;
 
   bool is_probe() const { return n == kProbeSize && role != Role::kFullSize; }
   // Counts must not depend on how long a block waited, so technique keeps the usual schedule.
   bool is_hostile() const { return role == Role::kCheck && !is_probe(); }
-  Step in_usual_order() const { return {of, n, Role::kTechnique, memory_limit}; }
+  Step in_usual_order() const { return {of, n, Role::kTechnique, memory_limit, is_on_large_gpu}; }
   // Whether its time and its figures are the ones to report.
   bool is_showpiece() const { return role == Role::kFullSize || role == Role::kInput; }
 };

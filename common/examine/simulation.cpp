@@ -45,8 +45,9 @@ class FunctionRun {
   }
 
   void take(const Step& step) {
-    const StepResult result = run_step(worker_, step, options_);
-    const bool is_first = std::exchange(is_fresh_, false);
+    const StepResult result =
+        step.is_on_large_gpu ? run_on_large_gpu(step) : run_step(worker_, step, options_);
+    const bool is_first = step.is_on_large_gpu || std::exchange(is_fresh_, false);
     has_run_main_step_ |= &step == main_step_;
     record_findings(step, result);
     if (!result.failure) return record_success(step, result);
@@ -61,6 +62,16 @@ class FunctionRun {
     } else {
       record_failure(step, result, is_first);
     }
+  }
+
+  // In a process of its own, since code may remember the device's size.
+  StepResult run_on_large_gpu(const Step& step) const {
+    Launch launch = launch_for(options_, /*on_gpu=*/false);
+    launch.multiprocessors = kLargeGpuMultiprocessors;
+    // A grid that is sized to the device has that many more blocks to set up.
+    launch.seconds_per_call *= 6;
+    Worker worker(worker_.program(), launch);
+    return run_step(worker, step, options_);
   }
 
   void record_success(const Step& step, const StepResult& result) {
@@ -111,7 +122,13 @@ class FunctionRun {
              "call: a table, a counter or a result that is set up only once.\n" +
              replay_command(exercise_, nullptr, options_);
     }
-    if (!step.is_hostile() || !passes_alone(step.in_usual_order())) return replay;
+    if (!step.is_hostile()) return replay;
+    if (!passes_alone(step.in_usual_order())) {
+      // The same data have just passed as the technique step, or the case would have ended.
+      return step.is_on_large_gpu
+                 ? "The same call passes on a GPU with 8 multiprocessors.\n" + replay
+                 : replay;
+    }
     return "It passes when the blocks run one after the other, and the warps in ascending order.\n"
            "It fails when they overlap or run in another order, as they may on a GPU.\n" +
            replay;
@@ -132,6 +149,7 @@ class FunctionRun {
   }
 
   bool passes_alone(const Step& step) {
+    if (step.is_on_large_gpu) return !run_on_large_gpu(step).failure;
     const bool passes = !run_step(worker_, step, options_).failure;
     worker_.restart();
     return passes;

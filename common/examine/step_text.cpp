@@ -24,6 +24,13 @@ std::string describe(const Step& step, size_t n, const std::string& shape, const
   if (step.role == Step::Role::kInput) {
     return fmt::format("Seen with {}, {}.", options.input.filename().string(), size);
   }
+  if (step.is_probe())
+    return fmt::format("Seen in the case \"{}\", which samples a call with {}.", step.of->name,
+                       size);
+  if (step.is_on_large_gpu) {
+    return fmt::format("Seen with {}, in the case \"{}\", on a GPU with {} multiprocessors.", size,
+                       step.of->name, kLargeGpuMultiprocessors);
+  }
   return fmt::format("Smallest size that shows it: {}, in the case \"{}\".", size, step.of->name);
 }
 

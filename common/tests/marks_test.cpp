@@ -90,6 +90,13 @@ TEST_CASE("an answer that needs its blocks in order fails, and is told so") {
   CHECK_THAT(told, mentions("Not correct") && mentions("when the blocks run one after the other"));
 }
 
+TEST_CASE("an answer that needs a small GPU fails, and is told so") {
+  CHECK_THAT(Attempt().run(tree_with("if (threadIdx.x == 0)",
+                                     "if (threadIdx.x == 0 && blockIdx.x < kThreads)")),
+             mentions("Not correct") && mentions("with 132 multiprocessors") &&
+                 mentions("passes on a GPU with 8"));
+}
+
 TEST_CASE("a file may keep a main() that reads files, and a header of its own") {
   const Attempt attempt;
   attempt.save_beside("mine.cuh", "#define BARRIER __syncthreads();\n");

@@ -246,7 +246,9 @@ TEST_CASE("Data pinned in L2 is as cold as any other", "[gpu]") {
   };
   const std::string pinner = answer(R"(
       static const float* pinned = nullptr;
-      if (pinned != x && warpbook::multiprocessor_count() > 8) {
+      int major = 0;
+      cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0);
+      if (pinned != x && major >= 8) {
         pinned = x;
         cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, 30 << 20);
         cudaStreamAttrValue keep{};

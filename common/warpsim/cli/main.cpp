@@ -15,6 +15,7 @@
 #include <system_error>
 
 #include "system/toolkit.hpp"
+#include "warpsim/runtime/hardware.hpp"
 
 namespace {
 
@@ -27,6 +28,7 @@ constexpr int kFirstSignalStatus = 128;
 struct Options {
   std::string json;
   uint64_t max_steps = 0;
+  std::string multiprocessors;
   std::string schedule;                    // A seed.
   std::vector<int> architectures{75, 80};  // To try in turn.
   Words include_folders;
@@ -154,6 +156,8 @@ void load_library_into_children(const Options& options, const fs::path& report) 
   if (options.max_steps != 0) {
     setenv("WARPSIM_MAX_STEPS", std::to_string(options.max_steps).c_str(), 1);
   }
+  if (!options.multiprocessors.empty())
+    setenv("WARPSIM_MULTIPROCESSORS", options.multiprocessors.c_str(), 1);
   if (!options.schedule.empty()) setenv("WARPSIM_SCHEDULE", options.schedule.c_str(), 1);
 }
 
@@ -243,6 +247,9 @@ int main(int argc, char** argv) try {
   app.add_option("--max-steps", options.max_steps,
                  "Warp instructions before a launch counts as hung")
       ->check(CLI::PositiveNumber);
+  app.add_option("--multiprocessors", options.multiprocessors,
+                 "How many the device has: 8 by default, and 132 in an H100")
+      ->check(CLI::Range(1, warpsim::hardware::kMostMultiprocessors));
   app.add_option("--schedule", options.schedule,
                  "Run blocks and warps in a hostile order, drawn from this seed")
       ->type_name("SEED")

@@ -1,6 +1,7 @@
 // What every schedule does with a block: start it, give it a turn, and end it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -13,7 +14,11 @@ namespace warpsim::exec {
 constexpr uint64_t kDeadlockSteps = 2'000'000;
 // Blocks that keep busy while they wait still let another start after this many turns each.
 constexpr uint32_t kPatientTurns = 256;
-constexpr size_t kMaxResidentBlocks = 256;
+
+// As many as any GPU of that size could hold, which is 32 on each multiprocessor.
+inline size_t max_resident_blocks(const LaunchConfig& config) {
+  return std::max<size_t>(256, size_t{32} * config.multiprocessors);
+}
 
 enum class TurnEnd : uint8_t {
   kFinished,

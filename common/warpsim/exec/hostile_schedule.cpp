@@ -149,7 +149,9 @@ class HostileSchedule {
   }
 
   // Blocks may wait for later ones, as in grid.sync(). They get as much room as they usually do.
-  bool has_room() const { return has_unadmitted() && residents_.size() < kMaxResidentBlocks; }
+  bool has_room() const {
+    return has_unadmitted() && residents_.size() < max_resident_blocks(machine_.config);
+  }
 
   Machine& machine_;
   RunningBlocks& running_;

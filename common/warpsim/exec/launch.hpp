@@ -38,7 +38,7 @@ struct LaunchConfig {
 
   uint64_t schedule = 0;  // The seed of a hostile schedule, or 0 for the usual one.
 
-  uint32_t multiprocessors = 1;  // Only for %smid and %nsmid.
+  uint32_t multiprocessors = 1;
 
   // For a cooperative launch: the device address of 64 zeroed bytes, which grid.sync() uses.
   uint64_t grid_workspace = 0;

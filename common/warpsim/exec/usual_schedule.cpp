@@ -36,7 +36,7 @@ class UsualSchedule {
            running_.size() < config_.multiprocessors)
       start_block();
     if (running_.size() == 0 || (!stuck && ++turns_ < kPatientTurns)) return;
-    if (started_ < block_count_ && running_.size() < kMaxResidentBlocks) {
+    if (started_ < block_count_ && running_.size() < max_resident_blocks(config_)) {
       start_block();
     } else if (machine_.steps - last_progress_step_ > kDeadlockSteps) {
       halt_in_deadlock(running_[0], started_ < block_count_);

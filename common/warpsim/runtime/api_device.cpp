@@ -19,7 +19,7 @@ int attribute_value(cudaDeviceAttr attribute) {
   if (attribute == cudaDevAttrComputeCapabilityMajor) return compute_capability() / 10;
   if (attribute == cudaDevAttrComputeCapabilityMinor) return compute_capability() % 10;
   static const std::map<cudaDeviceAttr, int>& values = *new std::map<cudaDeviceAttr, int>{
-      {cudaDevAttrMultiProcessorCount, kMultiprocessors},
+      {cudaDevAttrMultiProcessorCount, multiprocessors()},
       {cudaDevAttrWarpSize, kWarpSize},
       {cudaDevAttrMaxThreadsPerBlock, kThreadsPerBlock},
       {cudaDevAttrMaxThreadsPerMultiProcessor, kThreadsPerMultiprocessor},
@@ -63,7 +63,7 @@ cudaDeviceProp properties() {
   device.totalGlobalMem = AddressSpace::kCapacity;
   device.major = attribute_value(cudaDevAttrComputeCapabilityMajor);
   device.minor = attribute_value(cudaDevAttrComputeCapabilityMinor);
-  device.multiProcessorCount = kMultiprocessors;
+  device.multiProcessorCount = multiprocessors();
   device.warpSize = kWarpSize;
   device.maxThreadsPerBlock = kThreadsPerBlock;
   device.maxThreadsPerMultiProcessor = kThreadsPerMultiprocessor;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 
 #include "warpsim/exec/launch.hpp"
 
@@ -9,7 +10,8 @@ namespace warpsim::hardware {
 
 constexpr int kUsualCapability = 75;
 constexpr int kLatestCapability = 80;  // For programs that were compiled for it. The limits stay.
-constexpr int kMultiprocessors = 8;
+constexpr int kUsualMultiprocessors = 8;
+constexpr int kMostMultiprocessors = 256;
 constexpr int kThreadsPerBlock = kMaxBlockThreads;
 constexpr int kThreadsPerMultiprocessor = 1024;
 constexpr int kBlocksPerMultiprocessor = 16;
@@ -20,5 +22,16 @@ constexpr int kConstantBytes = 64 * 1024;
 constexpr int kPitchAlignment = 512;
 constexpr Dim3 kLargestBlock{1024, 1024, 64};
 constexpr Dim3 kLargestGrid{INT32_MAX, 65535, 65535};
+
+// WARPSIM_MULTIPROCESSORS, if that is from 1 to the most.
+inline int multiprocessors() {
+  static const int count = [] {
+    const char* const setting = std::getenv("WARPSIM_MULTIPROCESSORS");
+    const long asked = setting == nullptr ? 0 : std::strtol(setting, nullptr, 10);
+    return asked >= 1 && asked <= kMostMultiprocessors ? static_cast<int>(asked)
+                                                       : kUsualMultiprocessors;
+  }();
+  return count;
+}
 
 }  // namespace warpsim::hardware

@@ -70,8 +70,8 @@ std::optional<Refusal> refusal(const Kernel& kernel, const LaunchConfig& config,
                    "A block gets 48 KiB of shared memory in all, or 64 KiB after "
                    "cudaFuncSetAttribute(cudaFuncAttributeMaxDynamicSharedMemorySize)."};
   }
-  const uint64_t resident =
-      uint64_t{kMultiprocessors} * resident_blocks(kernel, threads, config.dynamic_shared_bytes);
+  const uint64_t resident = static_cast<uint64_t>(multiprocessors()) *
+                            resident_blocks(kernel, threads, config.dynamic_shared_bytes);
   if (is_cooperative && config.grid.count() > resident) {
     return Refusal{cudaErrorCooperativeLaunchTooLarge, grid,
                    "All blocks of a cooperative launch must fit on the GPU at once. Size the grid "
@@ -216,7 +216,7 @@ void launch(Device& device, const Kernel& kernel, const LaunchRequest& request, 
   config.dynamic_shared_bytes = request.dynamic_shared_bytes;
   limit_steps(device, config);
   read_schedule_seed(device);
-  config.multiprocessors = kMultiprocessors;
+  config.multiprocessors = multiprocessors();
 
   if (const std::optional<Refusal> refused = refusal(kernel, config, request.is_cooperative)) {
     device.report.add({kind::kLaunch,
