@@ -113,7 +113,8 @@ std::vector<FunctionResult> functions_of(const std::vector<Case>& cases) {
       return known.name == each.function;
     });
     if (found == functions.end()) found = functions.insert(found, {each.function, each.weight});
-    found->case_count += each.sizes != std::vector{kProbeSize};
+    const bool runs_on_warpsim = !each.sizes.empty() || each.technique_size != 0;
+    found->case_count += runs_on_warpsim && each.sizes != std::vector{kProbeSize};
   }
   return functions;
 }

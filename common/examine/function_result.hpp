@@ -19,7 +19,7 @@ struct WrongCase {
 struct FunctionResult {
   std::string name;  // empty if the cases mark the exercise as a whole
   double weight = 1;
-  size_t case_count = 0;  // without the index probe, which counts for Safe
+  size_t case_count = 0;  // on warpsim, and without the index probe, which counts for Safe
 
   std::optional<std::string> unstarted = {};
   std::vector<WrongCase> wrong = {};  // the first has the smallest size
