@@ -133,7 +133,32 @@ void note_plain_speed(Trial& trial) {
                          timing.n / timing.milliseconds / 1e6));
 }
 
+// The longest input, as addresses only. A signed index of 32 bits ends at half of it.
+template <class Call>
+void probe_longest_input(Trial& trial, Call call) {
+  constexpr size_t kGoal = (size_t{1} << 31) + (size_t{1} << 24);
+  warpbook::Device& device = trial.device;
+  trial.n = kMaxBytes;
+  const auto bytes = device.output<uint8_t>("bytes", trial.n);
+  device.set_probe(true, bytes.pointer + kGoal);
+  call(bytes);
+  const warpbook::Probe& probe = device.calls().back().activity.probe;
+  if (probe.reached || probe.gave_up) return;
+  throw warpbook::Failure(
+      "in an input of 2^32 - 1 bytes, those past 2^31 are never read\n"
+      "Check that the grid or its loop covers them. An int cannot count them, so use size_t for\n"
+      "n and for every index.");
+}
+
 // ---- Exercises 1 and 2.
+
+void probe_histogram(Trial& trial) {
+  warpbook::Device& device = trial.device;
+  probe_longest_input(trial, [&](const uint8_t* bytes) {
+    device.call(FUNCTION(ans_histogram), device.output<Count>("counts", kSymbols), bytes, trial.n,
+                device.stream());
+  });
+}
 
 void check_histogram(Trial& trial, const Input& input) {
   Driver driver(trial, {input.name, trial.n, sizeof(Counts), [&] { histogram(input.bytes); }});
@@ -178,7 +203,8 @@ std::vector<Case> histogram_cases() {
           at_one_precision("one-symbol", check_histogram, kOneSymbol, {64, 70'001}),
           at_one_precision("rare-symbols", check_histogram, kRareSymbols, {600, 9000}),
           at_full_size(check_histogram, kGeometric),
-          uniform};
+          uniform,
+          warpbook::index_probe(probe_histogram)};
 }
 
 // ---- Exercise 3.
@@ -227,6 +253,23 @@ void check_encode(Trial& trial, const Input& input) {
   expect_encoded(driver.encode(input.bytes, input.frequencies, precision), input.bytes,
                  input.frequencies, precision);
   note_plain_speed(trial);
+}
+
+// Every load gives 0, and that symbol owns all the slots.
+void probe_encode(Trial& trial) {
+  warpbook::Device& device = trial.device;
+  constexpr int kPrecision = kUsualOptions.precision;
+  std::vector<uint16_t> frequencies(kSymbols);
+  frequencies[0] = 1 << kPrecision;
+  const size_t capacity = Driver(device).usable_capacity(kPrecision);
+  const size_t blocks = block_count(kMaxBytes);
+  const LooseBlocks out{device.output<uint32_t>("out.states", blocks * kLanes),
+                        device.output<uint32_t>("out.word_counts", blocks),
+                        device.output<uint16_t>("out.words", blocks * capacity), capacity};
+  probe_longest_input(trial, [&](const uint8_t* bytes) {
+    device.call(FUNCTION(ans_encode), out, bytes, trial.n, device.input("frequencies", frequencies),
+                kPrecision, device.stream());
+  });
 }
 
 void check_capacity(Trial& trial) {
@@ -369,11 +412,13 @@ Case batch_case(void (*check)(Trial&)) {
   return {.name = "batch", .run = check, .sizes = {0, 2, 5}, .technique_size = 14};
 }
 
-// With a single row, nearly all of the work is in making the table.
+// With a single row, nearly all of the work is in making the table. Every symbol has a few slots,
+// so that any way of sharing out the symbols or the slots is even.
 Case one_row_case(Check check) {
-  Case of = at_one_precision("one-row", check, kUniform, {}, {kMinPrecision, false});
-  of.technique_size = kLanes;
-  return of;
+  const auto run = [=](Trial& trial) {
+    run_check(trial, check, kUniform, {kMinPrecision, false}, /*every_symbol=*/true);
+  };
+  return {.name = "one-row", .run = run, .technique_size = kLanes};
 }
 
 // The first block reaches the limit in its last row. In an earlier one, a late word would be the
@@ -406,9 +451,10 @@ std::vector<Case> encode_cases() {
   add_cases(cases, "ans_block_capacity",
             {{.name = "capacity", .run = check_capacity, .sizes = {0}, .weight = 0}});
   const Case capacity{.name = "capacity", .run = check_finished_capacity, .sizes = {0}};
-  add_cases(cases, "ans_encode",
-            on_all_data(check_encode,
-                        {capacity, exact_limit_case(check_encode), one_row_case(check_encode)}));
+  add_cases(
+      cases, "ans_encode",
+      on_all_data(check_encode, {capacity, exact_limit_case(check_encode),
+                                 one_row_case(check_encode), warpbook::index_probe(probe_encode)}));
   return cases;
 }
 

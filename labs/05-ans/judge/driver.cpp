@@ -109,9 +109,13 @@ void Driver::check_block_capacity(int precision) {
       precision, capacity, most_words(kBlockBytes, precision)));
 }
 
+size_t Driver::usable_capacity(int precision) {
+  const size_t capacity = size_or_zero(device_, FUNCTION(ans_block_capacity), precision);
+  return is_valid_capacity(capacity, precision) ? capacity : most_words(kBlockBytes, precision);
+}
+
 Encoded Driver::encode(const Bytes& bytes, const Table& frequencies, int precision) {
-  size_t capacity = size_or_zero(device_, FUNCTION(ans_block_capacity), precision);
-  if (!is_valid_capacity(capacity, precision)) capacity = most_words(kBlockBytes, precision);
+  const size_t capacity = usable_capacity(precision);
   const size_t blocks = block_count(bytes.size());
   const auto states = device_.output<uint32_t>("out.states", blocks * kLanes);
   const auto word_counts = device_.output<uint32_t>("out.word_counts", blocks);

@@ -37,6 +37,9 @@ class Driver {
   void check_block_capacity(int precision);
   void check_archive_bound(size_t n, int precision);
 
+  // The exercise's capacity if that is valid, and otherwise the least that is.
+  size_t usable_capacity(int precision);
+
   // From now on, a batch's `longest` and `span` are this much more than its items need.
   void loosen_bounds(size_t slack) { slack_ = slack; }
 
