@@ -1,5 +1,7 @@
 #include "cases.hpp"
 
+#include <bit>
+
 #include "codec.hpp"
 #include "plots.hpp"
 
@@ -30,6 +32,15 @@ Gradient dense_gradient(Trial& trial) {
   return {equal_layers(trial.n, 1), trial.random.generate(trial.n, [](uint64_t bits) {
             return static_cast<float>((0.25 + 4 * warpbook::unit_interval(bits)) *
                                       (bits % 2 == 0 ? 1 : -1));
+          })};
+}
+
+Gradient wide_gradient(Trial& trial) {
+  constexpr uint32_t kExponents = cnat::kLargestExponent + cnat::kExponentOffset;
+  return {equal_layers(trial.n, 1), trial.random.generate(trial.n, [](uint64_t bits) {
+            const uint32_t sign_and_mantissa = bits & (1U << 31 | cnat::kMantissaMask);
+            const uint32_t exponent = (bits >> 32) % kExponents;
+            return std::bit_cast<float>(sign_and_mantissa | exponent << cnat::kMantissaBits);
           })};
 }
 

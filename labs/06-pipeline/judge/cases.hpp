@@ -22,6 +22,8 @@ Gradient ragged_gradient(Trial& trial);
 Gradient splintered_gradient(Trial& trial);
 // One layer with no zero in it.
 Gradient dense_gradient(Trial& trial);
+// One layer with every exponent that the contract allows, from that of the denormals up.
+Gradient wide_gradient(Trial& trial);
 
 // Around the ends of a WAH group, a row, a tile and a block of tiles.
 inline const std::vector<size_t> kEdgeSizes{0, 1, 31, 33, 1024, 1025, 8193};
@@ -29,6 +31,9 @@ inline constexpr size_t kSmallGradient = 50001;
 // Over five times what a block of 1,024 threads takes, with a tile for each warp.
 inline constexpr size_t kTechniqueSize = 170001;
 inline constexpr size_t kCoinsSize = 9216;
+// Enough that no two seeds give the same codes by luck. Such a case makes a call for each bit.
+inline constexpr size_t kBitsSize = 96;
+inline constexpr size_t kWideSize = 1500;
 inline constexpr size_t kFullSize = size_t{1} << 28;
 
 // One of a few scales from 0.5 to 1.5, none of them 1.

@@ -56,6 +56,14 @@ void check_encode_coins(Trial& trial) {
   });
 }
 
+void check_encode_bits(Trial& trial) {
+  trial.n = std::max(trial.n, kBitsSize);
+  const Layers layers = equal_layers(trial.n, 1);
+  expect_all_bits_used(trial.n, trial.random.next(), [&](const Floats& x, Settings settings) {
+    return unchecked_packet(trial.device, x, layers, settings);
+  });
+}
+
 void check_decode(Trial& trial, const Gradient& gradient, Settings settings) {
   const Contents contents = baseline::sparsify(gradient.x, gradient.layers, settings);
   const Bytes packet = baseline::write_packet(contents);
@@ -108,8 +116,12 @@ void check_sender_seed(Trial& trial) {
     return fetch_packet(device, room);
   };
   const uint64_t seed = trial.random.next();
-  if (packet_for(seed) == packet_for(seed + 1)) {
+  const Bytes packet = packet_for(seed);
+  if (packet == packet_for(seed + 1)) {
     throw warpbook::Failure("two seeds give the same packet: the seed is not used");
+  }
+  if (packet == packet_for(seed ^ uint64_t{1} << 63)) {
+    throw warpbook::Failure("seeds that differ in bit 63 give the same packet: all 64 bits count");
   }
 }
 
@@ -134,11 +146,17 @@ void check_receiver(Trial& trial, const Gradient& gradient, Settings settings) {
 std::vector<Case> encode_cases() {
   std::vector<Case> cases = usual_cases(check_encode, kSmallGradient);
   cases.push_back({.name = "coins", .run = check_encode_coins, .sizes = {kCoinsSize}});
+  cases.push_back({.name = "random-bits", .run = check_encode_bits, .sizes = {kBitsSize}});
+  cases.push_back(
+      {.name = "tiny", .run = on(check_encode, wide_gradient, 0), .sizes = {kWideSize}});
   return cases;
 }
 
 std::vector<Case> decode_cases() {
-  return usual_cases(check_decode, kTechniqueSize);
+  std::vector<Case> cases = usual_cases(check_decode, kTechniqueSize);
+  cases.push_back(
+      {.name = "tiny", .run = on(check_decode, wide_gradient, 0), .sizes = {kWideSize}});
+  return cases;
 }
 
 std::vector<Case> feedback_cases() {

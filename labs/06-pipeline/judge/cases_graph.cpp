@@ -24,12 +24,16 @@ struct Graph {
     if (handle == nullptr) throw warpbook::Failure("build_encoder returned no graph");
   }
 
-  // Launches it on these values, checks the result, and keeps that in `packet`.
-  Contents encode(const Floats& values, Settings now) {
+  Bytes launch(const Floats& values, Settings now) {
     device.write(x.pointer, values);
     device.write(settings.pointer, std::vector{now});
     device.call(FUNCTION(launch_graph), handle, device.stream());
-    packet = fetch_packet(device, room);
+    return fetch_packet(device, room);
+  }
+
+  // Launches it on these values, checks the result, and keeps that in `packet`.
+  Contents encode(const Floats& values, Settings now) {
+    packet = launch(values, now);
     Contents contents = expect_packet(packet, values, layers, now.scale);
     warpbook::expect_equal("the input x", device.read(x), values);
     return contents;
@@ -140,8 +144,9 @@ void check_two_graphs(Trial& trial) {
   first.destroy();
 }
 
-void check_dense(Trial& trial) {
-  const Gradient gradient = dense_gradient(trial);
+template <Source kSource>
+void check_all_kept(Trial& trial) {
+  const Gradient gradient = kSource(trial);
   Graph graph(trial, gradient.layers);
   graph.encode(gradient.x, {0, trial.random.next()});
   graph.destroy();
@@ -152,6 +157,15 @@ void check_graph_coins(Trial& trial) {
   const Floats x(trial.n, cnat::kCoin);
   expect_fair_coins(trial.random.next(),
                     [&](Settings settings) { return graph.encode(x, settings).codes; });
+  graph.destroy();
+}
+
+void check_graph_bits(Trial& trial) {
+  trial.n = std::max(trial.n, kBitsSize);
+  Graph graph(trial, equal_layers(trial.n, 1));
+  expect_all_bits_used(trial.n, trial.random.next(), [&](const Floats& x, Settings settings) {
+    return graph.launch(x, settings);
+  });
   graph.destroy();
 }
 
@@ -167,8 +181,10 @@ std::vector<Case> graph_cases() {
           {.name = "ragged", .run = check_twice<ragged_gradient>, .sizes = kEdgeSizes},
           {.name = "splintered", .run = check_twice<splintered_gradient>, .sizes = {3000}},
           {.name = "two-graphs", .run = check_two_graphs, .sizes = {2000}},
-          {.name = "everything", .run = check_dense, .technique_size = 40000},
-          {.name = "coins", .run = check_graph_coins, .sizes = {kCoinsSize}}};
+          {.name = "everything", .run = check_all_kept<dense_gradient>, .technique_size = 40000},
+          {.name = "coins", .run = check_graph_coins, .sizes = {kCoinsSize}},
+          {.name = "random-bits", .run = check_graph_bits, .sizes = {kBitsSize}},
+          {.name = "tiny", .run = check_all_kept<wide_gradient>, .sizes = {kWideSize}}};
 }
 
 }  // namespace pipeline

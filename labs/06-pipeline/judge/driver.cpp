@@ -52,6 +52,13 @@ Encoding encode_on(Device& device, const Floats& x, const Layers& layers, Settin
   return {in, room, std::move(packet), std::move(contents)};
 }
 
+Bytes unchecked_packet(Device& device, const Floats& x, const Layers& layers, Settings settings) {
+  const auto room = device.output<uint8_t>("packet", packet_room(x.size()));
+  device.call(FUNCTION(pipeline_encode), room, device.input("x", x), layers, settings,
+              device.stream());
+  return fetch_packet(device, room);
+}
+
 Decoding decode_on(Device& device, const Bytes& packet, const Contents& contents, size_t offset) {
   const auto in = device.input("packet", packet);
   const auto out = device.output<float>("out", contents.n, offset);

@@ -26,6 +26,10 @@ struct Encoding {
 Encoding encode_on(warpbook::Device& device, const Floats& x, const Layers& layers,
                    Settings settings, size_t offset = 0);
 
+// The same, but it returns the packet without checking what that holds.
+Bytes unchecked_packet(warpbook::Device& device, const Floats& x, const Layers& layers,
+                       Settings settings);
+
 struct Decoding {
   warpbook::Remote<const uint8_t> packet;
   warpbook::Remote<float> out;

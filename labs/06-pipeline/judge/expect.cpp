@@ -190,6 +190,45 @@ void expect_fair_coins(uint64_t seed, const std::function<Bytes(Settings)>& enco
   if (encode({kKeepsAll, seed}) != coins) throw Failure("one seed gives other codes a second time");
 }
 
+void expect_all_bits_used(size_t n, uint64_t seed, const Encoder& encode) {
+  const Layers layers{.count = 1, .ends = {static_cast<uint32_t>(n)}};
+  const auto codes_of = [&](const Floats& x, uint64_t with_seed) {
+    const Contents contents = read_or_fail(encode(x, {0, with_seed}));
+    if (contents.n != n) {
+      throw Failure(fmt::format("the packet's header has n = {}, not {}", contents.n, n));
+    }
+    expect_mask(contents.mask, x, layers, {0});
+    cnat::expect_neighbours(contents.codes, x);
+    return contents.codes;
+  };
+
+  const Floats coins(n, cnat::kCoin);
+  const Bytes first = codes_of(coins, seed);
+  const auto flipped = [&](int bit) { return seed ^ uint64_t { 1 } << bit; };
+  // Adding the halves, or combining them with XOR, leaves only 32 bits too.
+  for (const uint64_t other : {flipped(31), flipped(32), flipped(63), std::rotl(seed, 32)}) {
+    if (other == seed || codes_of(coins, other) != first) continue;
+    throw Failure(fmt::format(
+        "two seeds give the same codes\nThey are {:#x} and {:#x}. All 64 bits of the seed count.",
+        seed, other));
+  }
+
+  // As in lab 3: keep the seed, and bisect for the largest mantissa that each place rounds down.
+  std::vector<uint32_t> turns(n);
+  for (uint32_t bit = 1 << (cnat::kMantissaBits - 1); bit != 0; bit /= 2) {
+    Floats x(n);
+    for (size_t i = 0; i < n; ++i) x[i] = 1 + std::ldexp(turns[i] | bit, -cnat::kMantissaBits);
+    const Bytes codes = codes_of(x, seed);
+    for (size_t i = 0; i < n; ++i) turns[i] |= codes[i] == cnat::kHeads ? 0 : bit;
+  }
+  if (const int ignored = cnat::count_ignored_bits(turns)) {
+    throw Failure(fmt::format(
+        "the rounding is biased: it has {} random bits in place of {}\nThe lowest {} of the "
+        "mantissa's bits made no difference to any of {} values.\nRound as in lab 3's exercise 4.",
+        cnat::kMantissaBits - ignored, cnat::kMantissaBits, ignored, n));
+  }
+}
+
 void expect_expanded(const Floats& out, const Contents& contents) {
   const Floats expected = baseline::expand(contents);
   expect_each(

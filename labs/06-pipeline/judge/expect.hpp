@@ -24,6 +24,12 @@ Contents expect_packet(const Bytes& packet, const Floats& x, const Layers& layer
 // again for the same seed, and unrelated for another.
 void expect_fair_coins(uint64_t seed, const std::function<Bytes(Settings)>& encode);
 
+// Returns the packet of these values, as one layer. It does not check that packet.
+using Encoder = std::function<Bytes(const Floats& x, Settings settings)>;
+
+// The rounding of n values must depend on both halves of the seed, and on all bits of the mantissa.
+void expect_all_bits_used(size_t n, uint64_t seed, const Encoder& encode);
+
 // `out` must be exactly what the contents stand for.
 void expect_expanded(const Floats& out, const Contents& contents);
 
