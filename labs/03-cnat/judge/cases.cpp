@@ -121,18 +121,34 @@ void check_repeatable(Run& run, const Rules& rules) {
       rules.on_old_contents);
 }
 
+// Bit k of a place's history says whether it rounded up under seed k.
+void expect_distinct_histories(const std::vector<uint64_t>& histories, const Rules& rules) {
+  for (size_t i = 0; i < histories.size(); ++i) {
+    const size_t twin = std::ranges::find(histories, histories[i]) - histories.begin();
+    if (twin == i) continue;
+    throw Failure(fmt::format(
+        "values share their random numbers\nWith every x = {}, x[{}] and x[{}] rounded the same "
+        "way under all of {} seeds.\n{}",
+        kCoin, twin, i, kManySeeds, rules.on_sharing));
+  }
+}
+
 // A few values in a tail would vanish in a count over the array, so count each over many seeds.
 void check_tail(Run& run, const Rules& rules) {
   // An uninitialized byte may look random, but it cannot give the same code twice.
   check_repeatable(run, rules);
-  std::vector<int> ups(run.size(n));
+  std::vector<uint64_t> histories(run.size(n));
   for (int k = 0; k < kManySeeds; ++k) {
     run.call_again({seed.filled(run.before(seed)[0] + 1)});
-    for (size_t i = 0; i < ups.size(); ++i) ups[i] += run.actual(codes)[i] == kHeads;
+    for (size_t i = 0; i < histories.size(); ++i) {
+      if (run.actual(codes)[i] == kHeads) histories[i] |= uint64_t{1} << k;
+    }
   }
+  std::vector<int> ups(histories.size());
+  std::ranges::transform(histories, ups.begin(), std::popcount<uint64_t>);
   const auto is_fixed = [](int count) { return !plausible(count, kManySeeds, 0.5); };
   const size_t first = std::ranges::find_if(ups, is_fixed) - ups.begin();
-  if (first == ups.size()) return;
+  if (first == ups.size()) return expect_distinct_histories(histories, rules);
   const size_t fixed = std::ranges::count_if(ups, is_fixed);
   std::string extent = fmt::format("{} of the {} values are like that.", fixed, ups.size());
   if (fixed == ups.size()) {
@@ -202,13 +218,20 @@ void check_random_bits(Run& run) {
       if (run.actual(codes)[i] != kHeads) thresholds[i] |= bit;
     }
   }
-  const int ignored = count_ignored_bits(thresholds);
+  std::string places = fmt::format("{} places", thresholds.size());
+  int ignored = count_ignored_bits(thresholds);
+  if (ignored == 0) {
+    // The values after the last whole group of four often take a path of their own.
+    const auto tail = std::span(thresholds).last(thresholds.size() % 4);
+    places = fmt::format("the last {} places", tail.size());
+    ignored = count_constant_bits(tail);
+  }
   if (ignored == 0) return;
   throw Failure(
-      fmt::format("there are too few random bits: {} in place of {}\nEach of {} places turns from "
+      fmt::format("there are too few random bits: {} in place of {}\nEach of {} turns from "
                   "rounding down "
                   "to rounding up at some mantissa. In all of those, the lowest {} the same.",
-                  kMantissaBits - ignored, kMantissaBits, thresholds.size(),
+                  kMantissaBits - ignored, kMantissaBits, places,
                   ignored == 1 ? "bit is" : fmt::format("{} bits are", ignored)));
 }
 
@@ -227,6 +250,11 @@ void check_fine(Run& run) {
 auto random_encoder(const decltype(codes)& output, int random_bits, const Rules& rules) {
   const auto independent = [=](Run& run) {
     refuse(find_dependence(run.actual(codes)), rules.on_sharing);
+  };
+  const auto fully_random = [=](Run& run) {
+    independent(run);
+    check_seeds(run);
+    if (random_bits == kMantissaBits) check_random_bits(run);
   };
   return arguments(output, x, n, seed, kStream)
       .baseline([](auto made, auto values, uint64_t from) { baseline::encode(made, values, from); })
@@ -247,8 +275,9 @@ auto random_encoder(const decltype(codes)& output, int random_bits, const Rules&
       // The larger size is past one round of a grid-stride loop on warpsim.
       .also({"independent", {200, 140001}, {coins}, independent})
       // Misaligned arrays often take a path of their own, which must be as random as the main one.
-      .also({"misaligned", {1057}, {coins.offset(1), codes.offset(8)}, independent})
-      .also({"seeds", {kSpecialSize}, {coins}, check_seeds})
+      .also({"misaligned", {1057}, {coins.offset(1), codes.offset(8)}, fully_random})
+      // Past the first block of any valid size.
+      .also({"seeds", {70003}, {coins}, check_seeds})
       .also({"seed-bits", {kBitsSize}, {coins}, check_seed_bits});
 }
 

@@ -108,6 +108,23 @@ std::optional<double> odd_agreement(std::span<const uint8_t> a, std::span<const 
   return static_cast<double>(equal) / pairs;
 }
 
+// The first place from `from` on at which `within` repeats the start of `coins`.
+std::optional<size_t> find_repeat(std::span<const uint8_t> coins, std::span<const uint8_t> within,
+                                  size_t from) {
+  if (coins.size() <= kRepeatLength) return std::nullopt;
+  const auto repeat = std::ranges::search(within.subspan(from), coins.first(kRepeatLength));
+  if (repeat.empty()) return std::nullopt;
+  return repeat.begin() - within.begin();
+}
+
+std::string describe_shift(size_t shift) {
+  return fmt::format(
+      "One's roundings follow the other's, shifted by {} places. So a step in the seed does "
+      "the same as a step in the index. Pass the seed as it is: with nothing added, and not as "
+      "an offset.",
+      shift);
+}
+
 // One term of the Kullback-Leibler divergence, times the number of trials.
 double surprise(double seen, double expected) {
   return seen == 0 ? 0 : seen * std::log(seen / expected);
@@ -142,6 +159,18 @@ int count_ignored_bits(std::span<const uint32_t> thresholds) {
   return std::countr_zero(varying);
 }
 
+int count_constant_bits(std::span<const uint32_t> thresholds) {
+  if (thresholds.empty()) return 0;
+  int zeros = kMantissaBits;
+  int ones = kMantissaBits;
+  for (const uint32_t threshold : thresholds) {
+    zeros = std::min(zeros, std::countr_zero(threshold));
+    ones = std::min(ones, std::countr_one(threshold));
+  }
+  const int bits = std::max(zeros, ones);
+  return plausible(0, bits * thresholds.size(), 0.5) ? 0 : bits;
+}
+
 Fault find_dependence(std::span<const uint8_t> coins) {
   for (size_t shift = 1; shift <= kLargestShift; ++shift) {
     if (const auto share = odd_agreement(coins, coins, shift)) {
@@ -151,14 +180,12 @@ Fault find_dependence(std::span<const uint8_t> coins) {
           kCoin, shift, 100 * *share);
     }
   }
-  if (coins.size() <= kRepeatLength) return std::nullopt;
-  const auto repeat =
-      std::search(coins.begin() + 1, coins.end(), coins.begin(), coins.begin() + kRepeatLength);
-  if (repeat == coins.end()) return std::nullopt;
+  const std::optional<size_t> repeat = find_repeat(coins, coins, 1);
+  if (!repeat) return std::nullopt;
   return fmt::format(
       "values share their random numbers\nWith every x = {}, the roundings from x[0] on start "
       "again at x[{}].",
-      kCoin, repeat - coins.begin());
+      kCoin, *repeat);
 }
 
 Fault find_correlation(std::span<const uint8_t> first, std::span<const uint8_t> second) {
@@ -168,13 +195,12 @@ Fault find_correlation(std::span<const uint8_t> first, std::span<const uint8_t> 
   }
   for (size_t shift = 1; shift <= kLargestShift; ++shift) {
     if (odd_agreement(first, second, shift) || odd_agreement(second, first, shift)) {
-      return fmt::format(
-          "One's roundings follow the other's, shifted by {} places. So a step in the seed does "
-          "the same as a step in the index. Pass the seed as it is: with nothing added, and not as "
-          "an offset.",
-          shift);
+      return describe_shift(shift);
     }
   }
+  // A seed that grows with the block's number shifts them by a whole block's values.
+  if (const auto shift = find_repeat(first, second, 0)) return describe_shift(*shift);
+  if (const auto shift = find_repeat(second, first, 0)) return describe_shift(*shift);
   return std::nullopt;
 }
 

@@ -7,7 +7,7 @@
 // refused when the bound is below 10^-12 / 2, so a test fails a right answer, on one side or the
 // other, at most once in 10^12 runs.
 //
-// find_bias makes up to 35 tests, find_dependence 1,025 and find_correlation 2,049. One exercise
+// find_bias makes up to 35 tests, find_dependence 1,025 and find_correlation 2,051. One exercise
 // makes fewer than 20,000 in all, so it fails a right answer less than once in 50 million runs.
 #pragma once
 
@@ -33,6 +33,10 @@ Fault find_bias(std::span<const float> x, std::span<const uint8_t> codes, int ra
 /// low bits that are the same in all, if that cannot be luck. Each is a fair coin if the random
 /// numbers have 23 bits.
 int count_ignored_bits(std::span<const uint32_t> thresholds);
+
+/// Like that, for places that are too few for it: counts the low bits that are zeros in all of
+/// them, or ones in all of them, if that cannot be luck.
+int count_constant_bits(std::span<const uint32_t> thresholds);
 
 /// The value whose rounding is a fair coin. Its code is kHeads when it rounds up.
 inline constexpr float kCoin = 1.5F;

@@ -129,7 +129,15 @@ TEST_CASE("the statistics find shared random numbers, near and far") {
     const std::span<const uint8_t> all(codes);
     CHECK_THAT(find_correlation(all.first(4000), all.subspan(4, 4000)).value_or(""),
                mentions("shifted by 4"));
+    CHECK_THAT(find_correlation(all.first(9000), all.subspan(8192, 9000)).value_or(""),
+               mentions("shifted by 8192"));
   }
+}
+
+TEST_CASE("three places show 15 missing random bits, but a few may be luck") {
+  CHECK(count_constant_bits(std::vector<uint32_t>{0x8000, 0x7F0000, 0x128000}) == 15);
+  CHECK(count_constant_bits(std::vector<uint32_t>{0x7FFF, 0x70FFFF, 0x127FFF}) == 15);
+  CHECK(count_constant_bits(std::vector<uint32_t>{0x2000, 0x7F0000, 0x128000}) == 0);
 }
 
 TEST_CASE("a file has the documented layout") {
