@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "checked_calls.hpp"
 #include "explain.hpp"
 #include "file_tools.hpp"
@@ -80,6 +82,7 @@ Pattern dense_pattern(size_t technique_bits = 0) {
 struct TechniqueBits {
   size_t dense = kTechniqueBits;
   size_t sparse = kTechniqueBits;
+  size_t very_sparse = 0;
   size_t ones = 0;
 };
 
@@ -89,7 +92,7 @@ std::vector<Pattern> all_patterns(TechniqueBits technique) {
   return {patchy_pattern(),
           dense_pattern(technique.dense),
           random_pattern("1-in-64", 6, {500, 3 * kBlockBits + 500}, technique.sparse),
-          random_pattern("1-in-1024", 10, {5000, kTileBits + 5000}),
+          random_pattern("1-in-1024", 10, {5000, kTileBits + 5000}, technique.very_sparse),
           random_pattern("1-in-65536", 16, {4 * kTileBits - 1}),
           runs_pattern("short-runs", 5, {400, 4 * kRowBits, 2 * kBlockBits + 7}),
           runs_pattern("long-runs", 20000, {4 * kTileBits + 100}),
@@ -240,14 +243,78 @@ void check_fast_decompress(Trial& trial, const Bitmap& bitmap, const std::string
   check_decompression(trial, kFastDecompressor, bitmap, label);
 }
 
-// Over 40 tiles, so that a look-back can meet 32 statuses in a row that hold no prefix. The noise
-// makes more than 2^16 words, and the fill after it is longer than 2^16 groups.
-void check_many_tiles(Trial& trial) {
+// The blocks of the last call's first kernel that loads anything. 0 on a GPU, which counts nothing.
+size_t tiles_of_last_call(const Device& device) {
+  const std::string& report = device.calls().back().activity.report;
+  if (report.empty()) return 0;
+  const nlohmann::json json = nlohmann::json::parse(report);
+  for (const nlohmann::json& kernel : json.at("kernels")) {
+    if (kernel.value("global_load_requests", 0.0) > 0) return kernel.at("blocks");
+  }
+  return 0;
+}
+
+// A look-back must meet 32 statuses in a row that hold no prefix. warpsim always brings that about
+// in a grid of 40 to 47 blocks, so an answer with tiles of another size gets a second call.
+void call_with_many_tiles(Trial& trial, const std::function<void(size_t bits)>& call) {
+  constexpr size_t kFewest = 40;
+  constexpr size_t kMost = 47;
+  call(trial.n);
+  const size_t tiles = tiles_of_last_call(trial.device);
+  // Fewer blocks than this take several tiles each, since no such tile fits in shared memory.
+  if (tiles < kFewest / 2 || (tiles >= kFewest && tiles <= kMost)) return;
+  call(trial.n * (kFewest + 3) / tiles);
+}
+
+// The noise makes more than 2^16 words, and the fill after it is longer than 2^16 groups.
+void check_many_bitmap_tiles(Trial& trial) {
   constexpr size_t kNoiseWords = 70000;
-  Bitmap bitmap = bitmap_for(trial, dense_pattern());
-  const Bitmap ones = constant_bitmap(bitmap.bits, true);
-  for (size_t w = kNoiseWords; w < ones.words.size(); ++w) bitmap.words[w] = ones.words[w];
-  compress_on(trial.device, kFastCompressor, bitmap);
+  call_with_many_tiles(trial, [&](size_t bits) {
+    Bitmap bitmap = random_bitmap(bits, 1, trial.random);
+    const Bitmap ones = constant_bitmap(bits, true);
+    for (size_t w = kNoiseWords; w < ones.words.size(); ++w) bitmap.words[w] = ones.words[w];
+    compress_on(trial.device, kFastCompressor, bitmap);
+  });
+}
+
+void decompress_noise(Trial& trial, size_t bits) {
+  const Bitmap noise = random_bitmap(bits, 1, trial.random);
+  decompress_on(trial.device, kFastDecompressor, baseline::compressed(noise.words, bits), bits);
+}
+
+void check_many_code_tiles(Trial& trial) {
+  call_with_many_tiles(trial, [&](size_t bits) { decompress_noise(trial, bits); });
+}
+
+// What would keep lab 6 from recording a call, and what no budget sees. The first of the two calls
+// may set up memory that it keeps.
+void expect_recordable(Trial& trial, const std::function<void()>& call) {
+  call();
+  call();
+  warpbook::Counters counters = trial.device.calls().back().activity.totals;
+  // The judge waits once, after the call.
+  if (trial.n == 0 && counters["synchronizations"] > 1) {
+    throw Failure(
+        "the host waits for the device when the bitmap is empty\n"
+        "Lab 6 records the function in a graph, so it may only queue work on the stream, as "
+        "cudaMemsetAsync does.");
+  }
+  if (const double kept = counters["allocated_bytes"] - counters["freed_bytes"]; kept > 0) {
+    throw Failure(fmt::format(
+        "a repeated call allocates {} bytes that it does not free\n"
+        "Take scratch memory with warpbook::DeviceBuffer. Unlike cudaMalloc, that can be recorded "
+        "in lab 6's graph.",
+        kept));
+  }
+}
+
+void check_recordable_compress(Trial& trial) {
+  const Bitmap noise = bitmap_for(trial, dense_pattern());
+  expect_recordable(trial, [&] { compress_on(trial.device, kFastCompressor, noise); });
+}
+
+void check_recordable_decompress(Trial& trial) {
+  expect_recordable(trial, [&] { decompress_noise(trial, trial.n); });
 }
 
 // The two functions take turns, so that each bitmap's two timings are shown together.
@@ -255,17 +322,18 @@ std::vector<Case> fast_cases() {
   TechniqueBits technique{.dense = kTechniqueBits / 2, .sparse = 0, .ones = kTechniqueBits / 2};
   std::vector<Case> compress = cases_for(check_fast_compress, all_patterns(technique));
   // A block may write much of a fill, and one fill must still be work for several.
-  technique.ones = 2 * kTechniqueBits;
+  technique.ones = technique.very_sparse = 2 * kTechniqueBits;
   std::vector<Case> decompress = cases_for(check_fast_decompress, all_patterns(technique));
+  constexpr size_t kManyTilesBits = 40 * kTileBits + 500;
+  compress.push_back({"many-tiles", check_many_bitmap_tiles, {kManyTilesBits}});
+  decompress.push_back({"many-tiles", check_many_code_tiles, {kManyTilesBits}});
+  compress.push_back({"recordable", check_recordable_compress, {0, kRowBits}});
+  decompress.push_back({"recordable", check_recordable_decompress, {0, kRowBits}});
   std::vector<Case> cases;
   for (size_t i = 0; i < compress.size(); ++i) {
     cases.emplace_back(std::move(compress[i])).function = kFastCompressor.function.name;
     cases.emplace_back(std::move(decompress[i])).function = kFastDecompressor.name;
   }
-  cases.push_back({.name = "many-tiles",
-                   .run = check_many_tiles,
-                   .sizes = {40 * kTileBits + 500},
-                   .function = kFastCompressor.function.name});
   return cases;
 }
 
