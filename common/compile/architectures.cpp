@@ -73,9 +73,11 @@ std::vector<int> architectures_of(const Lab& lab, const Program& program, const 
   if (!may_ask_for_architecture(text)) return {needs_80(text) ? 80 : kOldestArchitecture};
 
   std::array<std::optional<std::string>, kArchitectures.size()> versions;
-  for_each_in_parallel(versions.size(), [&](size_t i) {
+  const auto find_version = [&](size_t i) {
     versions.at(i) = own_code_for(kArchitectures.at(i), lab, program, options);
-  });
+  };
+  // A sandbox lets only one process use its folder.
+  for_each_in_parallel(versions.size(), find_version, options.sandbox.empty() ? core_count() : 1);
   std::vector<int> architectures;
   std::set<std::string> seen;
   for (size_t i = 0; i < versions.size(); ++i) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <set>
 #include <utility>
 
@@ -18,11 +19,11 @@ class FunctionRun {
  public:
   FunctionRun(const Program& program, const Exercise& exercise, const Options& options,
               FunctionResult& function, Simulated& whole)
-      : exercise_(exercise),
+      : program_(program),
+        exercise_(exercise),
         options_(options),
         function_(function),
-        whole_(whole),
-        worker_(program, launch_for(options, /*on_gpu=*/false)) {}
+        whole_(whole) {}
 
   // `main_step` must pass for the other cases to count.
   void run(const std::vector<Step>& steps, const Step* main_step) {
@@ -35,7 +36,7 @@ class FunctionRun {
       if (!has_run && !failed_cases_.contains(step.of)) take(step);
     }
     check_budgets();
-    keep_printed();
+    end_worker();
   }
 
  private:
@@ -45,9 +46,11 @@ class FunctionRun {
   }
 
   void take(const Step& step) {
-    const StepResult result =
-        step.is_on_large_gpu ? run_on_large_gpu(step) : run_step(worker_, step, options_);
-    const bool is_first = step.is_on_large_gpu || std::exchange(is_fresh_, false);
+    // Code may remember the device's size, and a sandbox lets only one process use its folder.
+    if (std::exchange(is_on_large_gpu_, step.is_on_large_gpu) != step.is_on_large_gpu) end_worker();
+    const bool is_first = !worker_;
+    if (!worker_) worker_ = start_worker(step);
+    const StepResult result = run_step(*worker_, step, options_);
     has_run_main_step_ |= &step == main_step_;
     record_findings(step, result);
     if (!result.failure) return record_success(step, result);
@@ -58,20 +61,20 @@ class FunctionRun {
       // does.
       record_finding({.kind = "fault past 2^31 elements", .file = "", .text = *result.failure},
                      step, describe(step, result.n, result.shape, options_));
-      restart();
+      end_worker();
     } else {
       record_failure(step, result, is_first);
     }
   }
 
-  // In a process of its own, since code may remember the device's size.
-  StepResult run_on_large_gpu(const Step& step) const {
+  std::unique_ptr<Worker> start_worker(const Step& step) const {
     Launch launch = launch_for(options_, /*on_gpu=*/false);
-    launch.multiprocessors = kLargeGpuMultiprocessors;
-    // A grid that is sized to the device has that many more blocks to set up.
-    launch.seconds_per_call *= 6;
-    Worker worker(worker_.program(), launch);
-    return run_step(worker, step, options_);
+    if (step.is_on_large_gpu) {
+      launch.multiprocessors = kLargeGpuMultiprocessors;
+      // A grid that is sized to the device has that many more blocks to set up.
+      launch.seconds_per_call *= 6;
+    }
+    return std::make_unique<Worker>(program_, launch);
   }
 
   void record_success(const Step& step, const StepResult& result) {
@@ -102,7 +105,7 @@ class FunctionRun {
   }
 
   void record_failure(const Step& step, const StepResult& result, bool was_first_step) {
-    restart();
+    end_worker();
     const bool is_first_failure = failed_cases_.empty();
     if (failed_cases_.insert(step.of).second) {
       function_.wrong.push_back({step.of->name, describe_failure(step, result, options_)});
@@ -148,22 +151,15 @@ class FunctionRun {
     }
   }
 
-  bool passes_alone(const Step& step) {
-    if (step.is_on_large_gpu) return !run_on_large_gpu(step).failure;
-    const bool passes = !run_step(worker_, step, options_).failure;
-    worker_.restart();
-    return passes;
+  bool passes_alone(const Step& step) const {
+    return !run_step(*start_worker(step), step, options_).failure;
   }
 
-  // A failure may have ended the process, or left it with spoilt memory.
-  void restart() {
-    keep_printed();
-    worker_.restart();
-    is_fresh_ = true;
-  }
-
-  void keep_printed() {
-    if (function_.wrong.empty() && whole_.printed.empty()) whole_.printed = worker_.output();
+  // Also after a failure, which may have ended the process or spoilt its memory.
+  void end_worker() {
+    if (worker_ && function_.wrong.empty() && whole_.printed.empty())
+      whole_.printed = worker_->output();
+    worker_.reset();
   }
 
   void check_budgets() {
@@ -188,12 +184,13 @@ class FunctionRun {
     }
   }
 
+  const Program& program_;
   const Exercise& exercise_;
   const Options& options_;
   FunctionResult& function_;
   Simulated& whole_;
-  Worker worker_;
-  bool is_fresh_ = true;
+  std::unique_ptr<Worker> worker_;
+  bool is_on_large_gpu_ = false;
   const Step* main_step_ = nullptr;
   bool has_run_main_step_ = false;
   std::set<const Case*> failed_cases_;

@@ -35,7 +35,7 @@ struct Peer {
 struct Statement {
   std::string lab;
   std::string exercise;
-  const char* function = nullptr;
+  const char* function = "";
   bool has_siblings = false;  // the exercise has other functions, so messages must say which
 
   std::vector<Argument> arguments;

@@ -107,7 +107,7 @@ TEST_CASE("A run that is killed and started again gives an unbroken run's files"
     CHECK(desk.read("out/" + file) == desk.read("unbroken/" + file));
   }
   CHECK_THAT(desk.read("out/gradebook.csv"), mentions("damaged.zip cannot be read as an archive"));
-  CHECK_THAT(desk.read("out/bo/feedback.txt"), mentions("Only exercise files are marked"));
+  CHECK_THAT(desk.read("out/bo/feedback.txt"), mentions("mine.hpp, which was not handed in"));
 
   Command without_compiler = desk.command(arguments);
   without_compiler.environment.emplace_back("NVCC_APPEND_FLAGS=--out-of-order");
