@@ -30,10 +30,10 @@ Shares shares_from(const std::string& text) {
 }  // namespace
 
 TEST_CASE("each function has an equal share, and each of its cases an equal part of that") {
-  const FunctionResult right{"right", 4};
-  FunctionResult unstarted{"unstarted", 4};
+  const FunctionResult right{.name = "right", .case_count = 4};
+  FunctionResult unstarted{.name = "unstarted", .case_count = 4};
   unstarted.unstarted = "a.cu:3 still calls todo()";
-  FunctionResult near_miss{"near_miss", 4};
+  FunctionResult near_miss{.name = "near_miss", .case_count = 4};
   near_miss.wrong = {{"misaligned", "y[0] is wrong\n"}};
   FunctionResult constant = near_miss;
   constant.earns_nothing = "";
