@@ -50,7 +50,7 @@ std::vector<Budget> read_budgets(const TomlTable& exercise, const TomlTable& sha
     table.allow_only({"uses", "function", "case", "linked"});
     for (Budget& budget : shared_budgets_of(table, shared)) {
       budget.function = table.text("function").value_or("");
-      budget.case_name = table.text("case").value_or("");
+      budget.case_name = table.text("case").value_or(budget.case_name);
       budget.linked = table.flag("linked").value_or(budget.linked);
       budgets.push_back(budget);
     }

@@ -45,11 +45,19 @@ class FunctionRun {
            (options_.stops_at_first_loss && !function_.is_flawless());
   }
 
+  // Only on a large device does a grid that is sized to it differ from a small, fixed one.
+  bool is_probe_with_budget(const Step& step) const {
+    return step.is_probe() && std::ranges::any_of(exercise_.budgets, [&](const Budget& budget) {
+             return budget.case_name == step.of->name;
+           });
+  }
+
   void take(const Step& step) {
+    const bool needs_large_gpu = step.is_on_large_gpu || is_probe_with_budget(step);
     // Code may remember the device's size, and a sandbox lets only one process use its folder.
-    if (std::exchange(is_on_large_gpu_, step.is_on_large_gpu) != step.is_on_large_gpu) end_worker();
+    if (std::exchange(is_on_large_gpu_, needs_large_gpu) != needs_large_gpu) end_worker();
     const bool is_first = !worker_;
-    if (!worker_) worker_ = start_worker(step);
+    if (!worker_) worker_ = start_worker(needs_large_gpu);
     const StepResult result = run_step(*worker_, step, options_);
     has_run_main_step_ |= &step == main_step_;
     record_findings(step, result);
@@ -67,9 +75,9 @@ class FunctionRun {
     }
   }
 
-  std::unique_ptr<Worker> start_worker(const Step& step) const {
+  std::unique_ptr<Worker> start_worker(bool on_large_gpu) const {
     Launch launch = launch_for(options_, /*on_gpu=*/false);
-    if (step.is_on_large_gpu) {
+    if (on_large_gpu) {
       launch.multiprocessors = kLargeGpuMultiprocessors;
       // A grid that is sized to the device has that many more blocks to set up.
       launch.seconds_per_call *= 6;
@@ -152,7 +160,7 @@ class FunctionRun {
   }
 
   bool passes_alone(const Step& step) const {
-    return !run_step(*start_worker(step), step, options_).failure;
+    return !run_step(*start_worker(step.is_on_large_gpu), step, options_).failure;
   }
 
   // Also after a failure, which may have ended the process or spoilt its memory.

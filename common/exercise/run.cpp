@@ -74,7 +74,7 @@ void Run::probe(const Statement& statement, Trial& trial) {
       const bool must_reach = std::exchange(is_first, false);
       in_context(run.circumstances(), [&] {
         trial.probe_packed(target.address, target.element_bytes, statement.function,
-                           statement.pack(run), must_reach);
+                           statement.pack(run), must_reach, array.name);
       });
       // It would take as long again, and show as little.
       if (trial.device.calls().back().activity.probe.gave_up) return;

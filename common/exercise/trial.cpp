@@ -26,6 +26,21 @@ double median_milliseconds(const std::function<void()>& work) {
   return times[times.size() / 2];
 }
 
+// `furthest` is the highest index at which a probe saw an access.
+std::string advice_on_reach(double furthest) {
+  if (furthest < 1) {
+    return "No element after the first was accessed. Check that no size or index has only 32 "
+           "bits:\n"
+           "as an int or an unsigned, 2^33 becomes 0. Use size_t for both.";
+  }
+  return fmt::format(
+      "In a sample of the threads, the highest index is {:.0f}.\n"
+      "Check that all n elements are covered, and that no index or size has only 32 bits.\n"
+      "Use size_t for both, and widen before you multiply: blockIdx.x * blockDim.x wraps, and\n"
+      "size_t{{blockIdx.x}} * blockDim.x does not. The same holds for row * columns.",
+      std::floor(furthest));
+}
+
 }  // namespace
 
 std::vector<float> Trial::floats() {
@@ -80,7 +95,8 @@ void Trial::time_peer_packed(const std::string& name, const char* function,
 }
 
 void Trial::probe_packed(const void* array, size_t element_bytes, const char* function,
-                         const protocol::Arguments& arguments, bool must_reach) {
+                         const protocol::Arguments& arguments, bool must_reach,
+                         const std::string& name) {
   device.set_probe(true, static_cast<const std::byte*>(array) + kProbeSize / 2 * element_bytes);
   device.call_packed(function, arguments);
   const Probe& probe = device.calls().back().activity.probe;
@@ -88,11 +104,8 @@ void Trial::probe_packed(const void* array, size_t element_bytes, const char* fu
   // Running out of steps proves nothing, unless the index came up to 2^32 and wrapped around.
   const double furthest = probe.furthest / static_cast<double>(element_bytes);
   if ((probe.gave_up || !must_reach) && furthest < 0.99 * kProbeSize / 2) return;
-  throw Failure(
-      "elements past 2^32 are never reached\n"
-      "Check that the grid or its loop covers them, and that no index or size has only 32 bits.\n"
-      "Use size_t for both, and widen before you multiply: blockIdx.x * blockDim.x wraps, and\n"
-      "size_t{blockIdx.x} * blockDim.x does not. The same holds for row * columns.");
+  throw Failure(fmt::format("elements{} past 2^32 are never reached\n{}",
+                            name.empty() ? "" : " of " + name, advice_on_reach(furthest)));
 }
 
 }  // namespace warpbook

@@ -74,7 +74,8 @@ class Trial {
   void time_peer_packed(const std::string& name, const char* function,
                         const protocol::Arguments& arguments);
   void probe_packed(const void* array, size_t element_bytes, const char* function,
-                    const protocol::Arguments& arguments, bool must_reach = true);
+                    const protocol::Arguments& arguments, bool must_reach = true,
+                    const std::string& name = "");
   // Names the size of the calls that follow, as in "rows = 16, columns = 22".
   void set_shape(const std::string& shape);
   const std::string& shape() const { return shape_; }

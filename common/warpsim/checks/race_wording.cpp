@@ -78,8 +78,8 @@ std::string remarks_on(const RaceFacts& facts) {
         "variable, synchronize, write, and synchronize again.");
   }
   if (facts.has_flags && !facts.in_one_store) {
-    add("If a flag or a lock is meant to order the two, it needs __threadfence() before it is "
-        "set or released, and again after it is read or taken.");
+    add("If a flag or a lock is meant to order the two, it needs __threadfence() after the data "
+        "is written, and before the flag is set or the lock is released.");
   }
   return text;
 }

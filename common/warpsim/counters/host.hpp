@@ -20,11 +20,14 @@ struct HostCounters {
   uint64_t upload_download_overlap_bytes = 0;
   uint64_t streams_used = 0;
   uint64_t synchronizations = 0;
+  uint64_t device_synchronizations = 0;
   uint64_t allocations = 0;
   uint64_t allocated_bytes = 0;
   uint64_t peak_allocated_bytes = 0;
   uint64_t freed_bytes = 0;
+  uint64_t unregistered_bytes = 0;
   uint64_t curand_bytes = 0;
+  uint64_t grid_blocks = 0;
   uint64_t grid_threads = 0;
   uint64_t graph_launches = 0;
   uint64_t graph_nodes = 0;

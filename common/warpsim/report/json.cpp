@@ -12,8 +12,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostCounters, host_to_device_bytes, device_to
                                    copies, pageable_copy_bytes, pinned_copy_bytes,
                                    overlappable_copy_bytes, upload_kernel_overlap_bytes,
                                    download_kernel_overlap_bytes, upload_download_overlap_bytes,
-                                   streams_used, synchronizations, allocations, allocated_bytes,
-                                   peak_allocated_bytes, freed_bytes, curand_bytes, grid_threads,
+                                   streams_used, synchronizations, device_synchronizations,
+                                   allocations, allocated_bytes, peak_allocated_bytes, freed_bytes,
+                                   unregistered_bytes, curand_bytes, grid_blocks, grid_threads,
                                    graph_launches, graph_nodes, graph_kernels)
 
 void to_json(nlohmann::json& entry, const WordedFinding& worded) {

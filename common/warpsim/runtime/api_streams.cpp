@@ -100,6 +100,7 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 cudaError_t cudaDeviceSynchronize() {
   return api([](Device& device) {
     device.captures.check_device_wait("cudaDeviceSynchronize");
+    ++device.report.host.device_synchronizations;
     device.wait_for(device.order.everything());
   });
 }

@@ -112,7 +112,11 @@ Use Device::checked_use(const char* function, UseKind kind, uint64_t address, ui
 }
 
 void Device::release(Allocation& allocation) {
-  if (allocation.kind != MemoryKind::kRegistered) traffic.free(allocation.size);
+  if (allocation.kind == MemoryKind::kRegistered) {
+    report.host.unregistered_bytes += allocation.size;
+  } else {
+    traffic.free(allocation.size);
+  }
   new_allocations.erase(allocation.base);
   dependencies.forget(allocation);
   memory.release(allocation);

@@ -234,6 +234,7 @@ void launch(Device& device, const Kernel& kernel, const LaunchRequest& request, 
     LaunchConfig filled = config;
     filled.parameters = parameters;
     const CheckContext context{device.report, device.memory, called_at};
+    device.report.host.grid_blocks += config.grid.count();
     device.report.host.grid_threads += config.grid.count() * config.block.count();
     if (device.probe_goal) {
       run_probed(device, kernel, filled, context, *device.probe_goal);

@@ -39,8 +39,26 @@ auto filter(size_t alignment) {
       .sizes({kPeriod - 1, kPeriod, kPeriod + 1, 2 * kPeriod + 3});
 }
 
+// warpsim reports a race if `call` uploads the table outside the order of its stream. A kernel on
+// the default stream would race too, but that has already cost the Technique marks.
+Variant queued_table(void (*call)(Run& run, Device& device)) {
+  return {"queued", {33}, {}, [=](Run& run) {
+            if (count_of(counts_of_call(run), "default_stream_launches") > 0) return;
+            call(run, run.trial().device);
+          }};
+}
+
+float* floats_at(const Run& run, const Argument& array) {
+  return static_cast<float*>(run.address(array.name));
+}
+
 EXERCISE("1_global", filter_global).like(filter(256));
-EXERCISE("2_constant", filter_constant).like(filter(256));
+EXERCISE("2_constant", filter_constant)
+    .like(filter(256))
+    .also(queued_table([](Run& run, Device& device) {
+      device.call(FUNCTION(filter_with_queued_table), floats_at(run, y), run.size(n),
+                  floats_at(run, k));
+    }));
 
 const auto out = output<float>("out", n).aligned(256);
 const auto x = input<float>("x", n + kTaps - 1).aligned(256);
@@ -60,7 +78,11 @@ EXERCISE("3_broadcast", fir_broadcast)
     .explain([](const Run& run, size_t i) {
       return guess_fir_cause(run.actual(out)[i], &run.before(x)[i], run.size(n) - i,
                              run.before(taps), run.earlier(taps));
-    });
+    })
+    .also(queued_table([](Run& run, Device& device) {
+      device.call(FUNCTION(fir_with_queued_taps), floats_at(run, out), floats_at(run, x),
+                  run.size(n), floats_at(run, taps));
+    }));
 
 // Edges with no body, every length of tail, and a body that just fills its blocks after a head that
 // ends at 16 bytes or at 128.
@@ -75,8 +97,8 @@ EXERCISE("4_fast", filter_fast)
            kFullSize,
            /*counts_technique=*/true,
            "misaligned"})
-    .also({"y+2", kHeadsAndTails, {y.offset(2)}})
-    .also({"y+3", kHeadsAndTails, {y.offset(3)}});
+    .also({"y+2", kHeadsAndTails, {y.offset(2)}, {}, 0, /*counts_technique=*/true})
+    .also({"y+3", kHeadsAndTails, {y.offset(3)}, {}, 0, /*counts_technique=*/true});
 
 // Exercise 5 works on host memory that the student's code allocates, so it cannot be stated.
 Remote<float> host_array(Device& device, const Floats& values) {
@@ -87,11 +109,13 @@ Remote<float> host_array(Device& device, const Floats& values) {
 }
 
 // With kQueued, h_y gets its values only from a copy that is still queued when the call is made.
-enum class Overlap { kPlain, kOneChunk, kQueued };
+enum class Overlap { kPlain, kOneChunk, kSmallChunks, kQueued };
 
 // Ten chunks are enough for each worker to use its buffer again. A large chunk is a multiple of any
 // usual number of workers, so that choosing the worker by the chunk's first index leaves them idle.
-size_t usual_chunk(size_t count) {
+size_t chunk_for(Overlap kind, size_t count) {
+  if (kind == Overlap::kOneChunk) return count + 100;
+  if (kind == Overlap::kSmallChunks) return 100;
   constexpr size_t kRound = 12;
   const size_t tenth = count / 10 + 1;
   return std::min(tenth < 1000 ? tenth : (tenth / kRound + 1) * kRound, kLargestChunk);
@@ -101,7 +125,7 @@ template <Overlap kKind>
 void check_overlap(Trial& trial) {
   Floats values = trial.floats();
   const Floats table = trial.random.uniform(kPeriod, -1, 1);
-  const size_t chunk = kKind == Overlap::kOneChunk ? trial.n + 100 : usual_chunk(trial.n);
+  const size_t chunk = chunk_for(kKind, trial.n);
   Device& device = trial.device;
   const auto h_y = host_array(device, kKind == Overlap::kQueued ? Floats(trial.n) : values);
   const auto h_k = host_array(device, table);
@@ -123,6 +147,20 @@ void check_overlap(Trial& trial) {
   device.call(FUNCTION(free_host), h_k);
 }
 
+// The kernels see only a chunk, so it is the copies that show how far the host's loop gets.
+void probe_overlap(Trial& trial) {
+  Device& device = trial.device;
+  device.call(FUNCTION(filter_blank_arrays), trial.n, trial.n / 8, device.stream());
+  const Counters& counts = device.calls().back().activity.totals;
+  const size_t values = count_of(counts, "device_to_host_bytes") / sizeof(float);
+  const bool works_in_host_memory = values == 0 && count_of(counts, "grid_blocks") > 0;
+  if (values >= trial.n || works_in_host_memory) return;
+  throw Failure(fmt::format(
+      "only {} of the {} values are copied back to the host\n"
+      "Check that no index or size has only 32 bits, such as the index at which a chunk starts.",
+      values, trial.n));
+}
+
 }  // namespace
 
 LabCases warpbook::lab_cases() {
@@ -130,6 +168,8 @@ LabCases warpbook::lab_cases() {
   return {.exercises = {{"5_overlap",
                          {{"plain", check_overlap<Overlap::kPlain>, sizes, kTechniqueSize,
                            kFullSize, /*takes_input=*/true},
-                          {"one-chunk", check_overlap<Overlap::kOneChunk>, {5, kPeriod + 1}},
-                          {"queued", check_overlap<Overlap::kQueued>, {kPeriod + 2}}}}}};
+                          {"one-chunk", check_overlap<Overlap::kOneChunk>, {5}, kPeriod + 1},
+                          {"small-chunks", check_overlap<Overlap::kSmallChunks>, {}, kPeriod + 1},
+                          {"queued", check_overlap<Overlap::kQueued>, {kPeriod + 2}},
+                          index_probe(probe_overlap)}}}};
 }

@@ -28,25 +28,28 @@ const auto x = input<float>("x", n);
 const auto y = input<float>("y", n);
 
 // An element that is handled twice goes unseen unless the output is also an input.
-Variant in_place(const Argument& source) {
-  return {"in-place", {1, 33, 1025, kTechniqueSize}, {out.same_as(source)}};
-}
+const Variant in_place{"in-place", {1, 33, 1025, kTechniqueSize}, {out.same_as(x)}};
+
+// An answer that makes two passes may be right with one input as its output, and not the other.
+const Variant in_place_of_y{"in-place-y", {1, 33, 4099}, {out.same_as(y)}};
 
 EXERCISE("1_vector", vector_add)
     .arguments(out, x, y, n, kStream)
     .baseline([](Output sum, Input a, Input b) { baseline::combine(sum, 1, a, 1, b); })
     .label("add")
     .technique_size(kManyRounds)
-    .also(in_place(x));
+    .also(in_place)
+    .also(in_place_of_y);
 
 EXERCISE("1_vector", vector_subtract)
     .arguments(out, x, y, n, kStream)
     .baseline([](Output rest, Input a, Input b) { baseline::combine(rest, 1, a, -1, b); })
     .untimed()
-    .also(in_place(y));
+    .also(in_place)
+    .also(in_place_of_y);
 
 auto scaling(const auto& factor, auto on_cpu) {
-  return arguments(out, x, factor, n, kStream).baseline(on_cpu).untimed().also(in_place(x));
+  return arguments(out, x, factor, n, kStream).baseline(on_cpu).untimed().also(in_place);
 }
 
 EXERCISE("1_vector", vector_scale).like(scaling(scalar<float>("factor"), baseline::scale));
@@ -55,7 +58,9 @@ EXERCISE("1_vector", vector_scale_indirect)
                   [](Output scaled, Input a, Input by) { baseline::scale(scaled, a, by[0]); }));
 
 // Exercise 2 works on memory that the student's code allocates, so it cannot be stated.
-float* create_padded(Device& device, const Floats& values, size_t pad) {
+void check_create(Trial& trial, size_t pad) {
+  Device& device = trial.device;
+  const Floats values = trial.floats();
   float* const v = device.call(FUNCTION(padded_create), values.size(), pad, device.stream());
   if (v == nullptr) throw Failure("padded_create returned a null pointer");
   Floats before;
@@ -82,10 +87,31 @@ float* create_padded(Device& device, const Floats& values, size_t pad) {
     expect_equal("the padding before v", before, Floats(pad));
     expect_equal("the padding after v", after, Floats(pad));
   });
-  return v;
 }
 
-template <int kRadius, size_t kPad>
+void probe_create(Trial& trial) {
+  Device& device = trial.device;
+  device.call(FUNCTION(padded_create), trial.n, 3, device.stream());
+  const auto bytes =
+      static_cast<size_t>(device.calls().back().activity.totals.at("allocated_bytes"));
+  if (bytes >= trial.n * sizeof(float)) return;
+  throw Failure(fmt::format(
+      "padded_create allocates {} bytes for {} floats\n"
+      "Check that no size has only 32 bits. Count the floats and the bytes in a size_t.",
+      bytes, trial.n));
+}
+
+// A wrong address makes the call fail, and a budget checks that it frees something.
+void check_destroy(Trial& trial) {
+  Device& device = trial.device;
+  for (const size_t pad : {1, 3, 301}) {
+    float* const v = device.call(FUNCTION(padded_create), trial.n, pad, device.stream());
+    device.call(FUNCTION(padded_destroy), v, pad, device.stream());
+  }
+}
+
+// The vector is the judge's own, so that this function is marked whatever the other two do.
+template <int kRadius>
 void check_window(Trial& trial) {
   const Floats values = trial.floats();
   const size_t size = trial.n;
@@ -96,7 +122,7 @@ void check_window(Trial& trial) {
   on_cpu();
 
   Device& device = trial.device;
-  float* const v = create_padded(device, values, kPad);
+  const float* const v = device.input("v with its padding", padded).pointer + kRadius;
   const auto sums = device.output<float>("out", size);
   device.call(FUNCTION(padded_window_sum), sums, v, size, kRadius, device.stream());
 
@@ -107,7 +133,6 @@ void check_window(Trial& trial) {
   expect_close("out", device.read(sums), expected, [&](size_t) { return tolerance; });
   trial.time({.reads = 4 * size, .writes = 4 * size, .baseline = on_cpu},
              FUNCTION(padded_window_sum), sums, v, size, kRadius, device.stream());
-  device.call(FUNCTION(padded_destroy), v, kPad, device.stream());
 }
 
 void probe_window(Trial& trial) {
@@ -193,10 +218,20 @@ EXERCISE("6_fast", dot_fast)
 LabCases warpbook::lab_cases() {
   const std::vector<size_t> sizes{0,  1,  2,   3,   7,   31,   32,   33,  64,
                                   65, 96, 255, 256, 257, 1023, 1025, 4099};
-  return {.exercises = {{"2_padded",
-                         {{"narrow", check_window<3, 3>, sizes, kTechniqueSize, kFullSize,
-                           /*takes_input=*/true},
-                          {"wide", check_window<64, 301>, {1, 65, 1025}},
-                          {"single", check_window<0, 1>, {5, kManyRounds}},
-                          index_probe(probe_window)}}}};
+  const auto create = [](size_t pad) { return [=](Trial& trial) { check_create(trial, pad); }; };
+  std::vector<Case> padded;
+  const auto add = [&](const char* function, const std::vector<Case>& cases) {
+    for (const Case& each : cases) padded.emplace_back(each).function = function;
+  };
+  add("padded_create", {{"narrow", create(3), sizes, kTechniqueSize},
+                        {"wide", create(301), {1, 65, 1025}},
+                        {"single", create(1), {5}},
+                        index_probe(probe_create)});
+  add("padded_destroy", {{"plain", check_destroy, {0, 1}, 1025}});
+  add("padded_window_sum",
+      {{"narrow", check_window<3>, sizes, kTechniqueSize, kFullSize, /*takes_input=*/true},
+       {"wide", check_window<64>, {1, 65, 1025}},
+       {"single", check_window<0>, {5, kManyRounds}},
+       index_probe(probe_window)});
+  return {.exercises = {{"2_padded", padded}}};
 }
