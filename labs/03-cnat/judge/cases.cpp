@@ -251,9 +251,13 @@ auto random_encoder(const decltype(codes)& output, int random_bits, const Rules&
   const auto independent = [=](Run& run) {
     refuse(find_dependence(run.actual(codes)), rules.on_sharing);
   };
-  const auto fully_random = [=](Run& run) {
+  // Roundings that repeat would also seem related by chance, so that fault must be named first.
+  const auto seeded = [=](Run& run) {
     independent(run);
     check_seeds(run);
+  };
+  const auto fully_random = [=](Run& run) {
+    seeded(run);
     if (random_bits == kMantissaBits) check_random_bits(run);
   };
   return arguments(output, x, n, seed, kStream)
@@ -277,7 +281,7 @@ auto random_encoder(const decltype(codes)& output, int random_bits, const Rules&
       // Misaligned arrays often take a path of their own, which must be as random as the main one.
       .also({"misaligned", {1057}, {coins.offset(1), codes.offset(8)}, fully_random})
       // Past the first block of any valid size.
-      .also({"seeds", {70003}, {coins}, check_seeds})
+      .also({"seeds", {70003}, {coins}, seeded})
       .also({"seed-bits", {kBitsSize}, {coins}, check_seed_bits});
 }
 
