@@ -276,8 +276,9 @@ Context Run::circumstances() const {
   std::vector<std::string> facts;
   for (const Slot& each : slots_) {
     if (each.skipped != 0) {
-      facts.push_back(fmt::format("{} starts {} bytes past an aligned address", each.name,
-                                  each.skipped * each.element_bytes));
+      const size_t bytes = each.skipped * each.element_bytes;
+      facts.push_back(fmt::format("{} starts {} byte{} past an aligned address", each.name, bytes,
+                                  bytes == 1 ? "" : "s"));
     }
     if (!each.shared_with.empty()) {
       facts.push_back(fmt::format("{} is the same array as {}", each.name, each.shared_with));
