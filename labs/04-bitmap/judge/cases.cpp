@@ -254,36 +254,25 @@ size_t tiles_of_last_call(const Device& device) {
   return 0;
 }
 
+// The noise makes more than 2^16 words, and the fill after it is longer than 2^16 groups.
+void compress_noise_and_fill(Trial& trial, size_t bits) {
+  constexpr size_t kNoiseWords = 70000;
+  Bitmap bitmap = random_bitmap(bits, 1, trial.random);
+  const Bitmap ones = constant_bitmap(bits, true);
+  for (size_t w = kNoiseWords; w < ones.words.size(); ++w) bitmap.words[w] = ones.words[w];
+  compress_on(trial.device, kFastCompressor, bitmap);
+}
+
 // A look-back must meet 32 statuses in a row that hold no prefix. warpsim always brings that about
 // in a grid of 40 to 47 blocks, so an answer with tiles of another size gets a second call.
-void call_with_many_tiles(Trial& trial, const std::function<void(size_t bits)>& call) {
+void check_many_tiles(Trial& trial) {
   constexpr size_t kFewest = 40;
   constexpr size_t kMost = 47;
-  call(trial.n);
+  compress_noise_and_fill(trial, std::min(trial.n, kMaxBits));
   const size_t tiles = tiles_of_last_call(trial.device);
   // Fewer blocks than this take several tiles each, since no such tile fits in shared memory.
   if (tiles < kFewest / 2 || (tiles >= kFewest && tiles <= kMost)) return;
-  call(trial.n * (kFewest + 3) / tiles);
-}
-
-// The noise makes more than 2^16 words, and the fill after it is longer than 2^16 groups.
-void check_many_bitmap_tiles(Trial& trial) {
-  constexpr size_t kNoiseWords = 70000;
-  call_with_many_tiles(trial, [&](size_t bits) {
-    Bitmap bitmap = random_bitmap(bits, 1, trial.random);
-    const Bitmap ones = constant_bitmap(bits, true);
-    for (size_t w = kNoiseWords; w < ones.words.size(); ++w) bitmap.words[w] = ones.words[w];
-    compress_on(trial.device, kFastCompressor, bitmap);
-  });
-}
-
-void decompress_noise(Trial& trial, size_t bits) {
-  const Bitmap noise = random_bitmap(bits, 1, trial.random);
-  decompress_on(trial.device, kFastDecompressor, baseline::compressed(noise.words, bits), bits);
-}
-
-void check_many_code_tiles(Trial& trial) {
-  call_with_many_tiles(trial, [&](size_t bits) { decompress_noise(trial, bits); });
+  compress_noise_and_fill(trial, trial.n * (kFewest + 3) / tiles);
 }
 
 // What would keep lab 6 from recording a call, and what no budget sees. The first of the two calls
@@ -314,7 +303,10 @@ void check_recordable_compress(Trial& trial) {
 }
 
 void check_recordable_decompress(Trial& trial) {
-  expect_recordable(trial, [&] { decompress_noise(trial, trial.n); });
+  const Bitmap noise = bitmap_for(trial, dense_pattern());
+  const Words words = baseline::compressed(noise.words, noise.bits);
+  expect_recordable(trial,
+                    [&] { decompress_on(trial.device, kFastDecompressor, words, noise.bits); });
 }
 
 // The two functions take turns, so that each bitmap's two timings are shown together.
@@ -324,9 +316,6 @@ std::vector<Case> fast_cases() {
   // A block may write much of a fill, and one fill must still be work for several.
   technique.ones = technique.very_sparse = 2 * kTechniqueBits;
   std::vector<Case> decompress = cases_for(check_fast_decompress, all_patterns(technique));
-  constexpr size_t kManyTilesBits = 40 * kTileBits + 500;
-  compress.push_back({"many-tiles", check_many_bitmap_tiles, {kManyTilesBits}});
-  decompress.push_back({"many-tiles", check_many_code_tiles, {kManyTilesBits}});
   compress.push_back({"recordable", check_recordable_compress, {0, kRowBits}});
   decompress.push_back({"recordable", check_recordable_decompress, {0, kRowBits}});
   std::vector<Case> cases;
@@ -334,6 +323,11 @@ std::vector<Case> fast_cases() {
     cases.emplace_back(std::move(compress[i])).function = kFastCompressor.function.name;
     cases.emplace_back(std::move(decompress[i])).function = kFastDecompressor.name;
   }
+  // The decompressor has no such case: over so many code words, a slow search would time out.
+  cases.push_back({.name = "many-tiles",
+                   .run = check_many_tiles,
+                   .sizes = {40 * kTileBits + 500},
+                   .function = kFastCompressor.function.name});
   return cases;
 }
 
