@@ -43,8 +43,9 @@ std::string lost_part(const TomlTable& mistake) {
 }  // namespace
 
 fs::path mistakes_folder(const fs::path& root, const std::string& lab) {
+  const fs::path usual = root / "solutions" / lab / "mistakes";
   const fs::path of_flat_lab = root / "grader/mistakes" / lab;
-  return fs::is_directory(of_flat_lab) ? of_flat_lab : root / "solutions" / lab / "mistakes";
+  return fs::is_directory(of_flat_lab) && !fs::is_directory(usual) ? of_flat_lab : usual;
 }
 
 std::vector<KnownAnswer> read_known_answers(const fs::path& root, const std::string& lab,

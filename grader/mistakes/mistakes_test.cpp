@@ -80,6 +80,7 @@ TEST_CASE("Known answers get the same mark with and without a GPU", "[gpu]") {
   if (!backend.has_gpu()) return testing::skip("it needs a GPU and BACKEND=gpu");
   for (const Lab& lab : chosen_labs()) {
     const std::vector<KnownAnswer> answers = chosen_answers(lab);
+    CHECK_FALSE(answers.empty());
     // Untimed, so that many can share the GPU. Each still runs at full size.
     const std::vector<Verdict> with =
         mark_all(answers, lab, {"mistakes-on-gpu", {"--untimed"}, backend.description});
