@@ -15,6 +15,7 @@
 #include "compile/compiler.hpp"
 #include "course/failure.hpp"
 #include "system/text.hpp"
+#include "warpsim/control.h"
 
 namespace warpbook {
 namespace {
@@ -22,8 +23,8 @@ namespace {
 // Code that sleeps for ever is at fault. Code that gets no core for this long is not.
 constexpr double kIdlePerCpuSecond = 3;
 constexpr double kWallPerCpuSecond = 60;
-// Warp instructions in one launch. Tied to the time limit, so that warpsim names a hang's line
-// before the process has to be killed.
+// Warp instructions in one launch. They limit a kernel in place of time, which would differ from
+// machine to machine.
 constexpr double kStepsPerSecond = 3e6;
 constexpr uint64_t kLargestReport = 256 << 20;
 
@@ -121,7 +122,7 @@ void Worker::restart() {
 
 std::optional<protocol::Reply> Worker::try_exchange(const protocol::Request& request) {
   const Limits limits{launch_.seconds_per_call, launch_.seconds_per_call * kWallPerCpuSecond,
-                      launch_.seconds_per_call * kIdlePerCpuSecond};
+                      launch_.seconds_per_call * kIdlePerCpuSecond, WARPSIM_LAUNCH_THREAD};
   send(socket_.number(), &request, sizeof request, MSG_NOSIGNAL | MSG_DONTWAIT);
   protocol::Reply reply;
   if (process_->wait_for_input(socket_.number(), limits) &&

@@ -114,7 +114,7 @@ std::vector<FunctionResult> functions_of(const std::vector<Case>& cases) {
     });
     if (found == functions.end()) found = functions.insert(found, {each.function, each.weight});
     const bool runs_on_warpsim = !each.sizes.empty() || each.technique_size != 0;
-    found->case_count += runs_on_warpsim && each.sizes != std::vector{kProbeSize};
+    found->case_count += runs_on_warpsim && !each.is_probe();
   }
   return functions;
 }

@@ -23,6 +23,10 @@ LabCases all_cases() {
     cases.insert(cases.end(), derived.begin(), derived.end());
     all.lab = statement.lab;
   }
+  // The first case decides on partial credit, which a probe cannot.
+  for (auto& [exercise, cases] : all.exercises) {
+    std::ranges::stable_partition(cases, [](const Case& each) { return !each.is_probe(); });
+  }
   if (all.lab.empty()) throw InputError("the lab has neither an EXERCISE nor a lab_cases()");
   return all;
 }

@@ -25,6 +25,8 @@ struct Case {
   // case of each must be one that no empty or constant answer passes at its largest size.
   std::string function = {};
   double weight = 1;  // on a function's first case: its share, against 1 for a usual function
+
+  bool is_probe() const { return sizes == std::vector{kProbeSize}; }
 };
 
 // A case that catches 32-bit indices on warpsim. `run` allocates outputs of trial.n elements, which

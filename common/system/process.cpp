@@ -65,6 +65,7 @@ void become(const Command& command, int output, char** arguments, char** environ
 struct Usage {
   double cpu_seconds = 0;
   bool is_asleep = true;  // as opposed to running, ready to run, stopped or waiting for the disk
+  std::vector<std::string> thread_names = {};
 };
 
 // A sandbox runs the real program as its child or grandchild, so those count too.
@@ -79,8 +80,10 @@ void add_family(pid_t pid, Usage& usage) {
     std::string facts;
     std::getline(std::ifstream(thread->path() / "stat"), facts, '\0');
     const size_t state = facts.rfind(") ");
-    if (state != std::string::npos)
-      usage.is_asleep &= std::strchr("SZ", facts[state + 2]) != nullptr;
+    if (state == std::string::npos) continue;
+    usage.is_asleep &= std::strchr("SZ", facts[state + 2]) != nullptr;
+    const size_t name = facts.find('(') + 1;
+    usage.thread_names.push_back(facts.substr(name, state - name));
     std::ifstream children(thread->path() / "children");
     for (pid_t child = 0; children >> child;) add_family(child, usage);
   }
@@ -96,17 +99,21 @@ class TimeMeter {
     if (seconds_waited < read_at_ + kInterval) return false;
     Usage usage;
     add_family(pid_, usage);
-    if (std::exchange(read_at_, seconds_waited) == 0) first_reading_ = usage.cpu_seconds;
+    const double since = usage.cpu_seconds - std::exchange(last_reading_, usage.cpu_seconds);
+    const bool is_excused = !limits.excused_thread.empty() &&
+                            std::ranges::count(usage.thread_names, limits.excused_thread) > 0;
+    if (std::exchange(read_at_, seconds_waited) != 0)
+      cpu_seconds_ += is_excused ? since / 12 : since;
     // Not the time since the last reading, for most of which we may have been held up ourselves.
     if (usage.is_asleep) idle_seconds_ += kInterval;
-    return usage.cpu_seconds - first_reading_ > limits.cpu_seconds ||
-           idle_seconds_ > limits.idle_seconds;
+    return cpu_seconds_ > limits.cpu_seconds || idle_seconds_ > limits.idle_seconds;
   }
 
  private:
   pid_t pid_;
   double read_at_ = 0;
-  double first_reading_ = 0;
+  double last_reading_ = 0;
+  double cpu_seconds_ = 0;
   double idle_seconds_ = 0;
 };
 

@@ -11,6 +11,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "system/files.hpp"
@@ -22,6 +23,8 @@ struct Limits {
   double cpu_seconds = kNever;  // of the process and its living descendants
   double wall_seconds = kNever;
   double idle_seconds = kNever;  // in which all of them sleep
+  // Time in which a thread has this name counts for a twelfth of cpu_seconds.
+  std::string_view excused_thread = {};
 };
 
 struct Command {

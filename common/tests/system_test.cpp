@@ -38,6 +38,12 @@ TEST_CASE("a process that is kept from running has not used up its time") {
         Ending::Cause::kStalled);
 }
 
+TEST_CASE("time under an excused name hardly counts") {
+  const Limits limits{.cpu_seconds = 0.2, .wall_seconds = 1.5, .excused_thread = "at work"};
+  CHECK(shell("printf 'at work' >/proc/$$/comm; while :; do :; done", limits).cause ==
+        Ending::Cause::kStalled);
+}
+
 TEST_CASE("arguments and variables reach a process unchanged") {
   const Ending ending =
       run_process({.arguments = {"sh", "-c", R"(printf '%s|%s' "$0" "$HOME")", "a b;$c"},

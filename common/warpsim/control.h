@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* With WARPSIM_QUIET=1, a thread has this name while it simulates a launch. */
+#define WARPSIM_LAUNCH_THREAD "warpsim launch"
+
 #ifdef __cplusplus
 extern "C" {
 #endif

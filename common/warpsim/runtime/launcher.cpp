@@ -1,5 +1,7 @@
 #include "warpsim/runtime/launcher.hpp"
 
+#include <sys/prctl.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
@@ -9,6 +11,7 @@
 #include "warpsim/checks/probe.hpp"
 #include "warpsim/checks/races.hpp"
 #include "warpsim/checks/unset.hpp"
+#include "warpsim/control.h"
 #include "warpsim/counters/counters.hpp"
 #include "warpsim/report/text.hpp"
 #include "warpsim/runtime/hardware.hpp"
@@ -145,6 +148,24 @@ cudaError_t error_of(Outcome outcome) {
   }
 }
 
+// Lets a harness tell the time that warpsim takes from the time that the host code takes.
+class LaunchThreadName {
+ public:
+  LaunchThreadName() {
+    if (!is_switched_on("WARPSIM_QUIET")) return;
+    prctl(PR_GET_NAME, usual_.data());
+    prctl(PR_SET_NAME, WARPSIM_LAUNCH_THREAD);
+  }
+  ~LaunchThreadName() {
+    if (usual_[0] != '\0') prctl(PR_SET_NAME, usual_.data());
+  }
+  LaunchThreadName(const LaunchThreadName&) = delete;
+  LaunchThreadName& operator=(const LaunchThreadName&) = delete;
+
+ private:
+  std::array<char, 16> usual_{};
+};
+
 void run_checked(Device& device, const Kernel& kernel, const LaunchConfig& config,
                  const CheckContext& context, StreamNumber stream) {
   device.memory.notice_host_writes();
@@ -231,6 +252,7 @@ void launch(Device& device, const Kernel& kernel, const LaunchRequest& request, 
   const auto run = [&device, &kernel, config, parameters = std::move(parameters),
                     called_at = request.called_at](StreamNumber stream) {
     if (device.sticky_error != cudaSuccess) return;  // An earlier kernel of the graph has failed.
+    const LaunchThreadName name;
     LaunchConfig filled = config;
     filled.parameters = parameters;
     const CheckContext context{device.report, device.memory, called_at};

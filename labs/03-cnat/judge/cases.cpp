@@ -303,6 +303,21 @@ EXERCISE("3_curand", cnat_encode_curand)
                             "n / 4 words, rounded up, before the kernel runs."}))
     .also({"ends", {1 << 15}, {coins}, check_byte_ends});
 
+// A fixed array of random bytes is large enough for every size that warpsim can run in full.
+void check_enough_random_bytes(Trial& trial) {
+  Device& device = trial.device;
+  const auto out = device.output<uint8_t>("codes", trial.n);
+  const auto in = device.output<float>("x", trial.n);
+  device.set_probe(true, out.pointer);
+  device.call(FUNCTION(cnat_encode_curand), out, in, trial.n, 1, device.stream());
+  const double made = device.calls().back().activity.totals.at("curand_bytes");
+  if (made == 0 || made >= 0.99 * static_cast<double>(trial.n)) return;
+  throw Failure(
+      fmt::format("cuRAND made only {:.0f} random bytes for 2^33 values, so values share them\n"
+                  "Have it fill `codes`, which has room for a byte for each.",
+                  made));
+}
+
 EXERCISE("4_fast", cnat_encode_fast)
     .like(random_encoder(codes, kMantissaBits,
                          {.on_sharing = "Each thread needs a subsequence of its own, and each "
@@ -314,5 +329,9 @@ EXERCISE("4_fast", cnat_decode_fast).like(decoder);
 }  // namespace
 
 LabCases warpbook::lab_cases() {
-  return {.compress = cnat::compress, .decompress = cnat::decompress};
+  Case enough = index_probe(check_enough_random_bytes);
+  enough.function = "cnat_encode_curand";
+  return {.exercises = {{"3_curand", {enough}}},
+          .compress = cnat::compress,
+          .decompress = cnat::decompress};
 }

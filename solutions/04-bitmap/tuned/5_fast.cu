@@ -6,6 +6,8 @@
 //   written by the tile in which it ends, so a tile in the middle of a long fill writes nothing.
 // - Tiles learn what came before them while the kernel runs, by a decoupled look-back (Merrill and
 //   Garland, 2016). That takes the place of exercise 2's scratch copy, scan and gather.
+#include <stdexcept>
+
 #include "bitmap.hpp"
 #include "compress.cuh"
 #include "decompress.cuh"
@@ -15,12 +17,19 @@
 
 using namespace wah;
 
+// Only whole tiles take wide loads. A caller's mistake must not wait for large data to show.
+static void require_aligned(const uint32_t* array, const char* complaint) {
+  if (reinterpret_cast<uintptr_t>(array) % sizeof(uint4) != 0)
+    throw std::invalid_argument(complaint);
+}
+
 void wah_compress_fast(uint32_t* words, uint32_t* word_count, const uint32_t* bitmap, size_t bits,
                        cudaStream_t stream) {
   if (bits == 0) {
     CUDA_CHECK(cudaMemsetAsync(word_count, 0, sizeof *word_count, stream));
     return;
   }
+  require_aligned(bitmap, "wah_compress_fast needs a bitmap that starts on a 16-byte boundary");
   const size_t tiles = warpbook::ceil_div(wah::group_count(bits), kTileGroups);
   const warpbook::DeviceBuffer<Status> statuses(1 + tiles, stream);
   const Chain chain = start_chain(statuses, stream);
@@ -31,6 +40,7 @@ void wah_compress_fast(uint32_t* words, uint32_t* word_count, const uint32_t* bi
 void wah_decompress_fast(uint32_t* bitmap, size_t bits, const uint32_t* words, size_t word_count,
                          cudaStream_t stream) {
   if (bits == 0) return;
+  require_aligned(words, "wah_decompress_fast needs words that start on a 16-byte boundary");
   const size_t tiles = warpbook::ceil_div(word_count, kTileWords);
   const size_t windows = warpbook::ceil_div(wah::group_count(bits), kWindowGroups);
   const warpbook::DeviceBuffer<Status> statuses(1 + tiles, stream);

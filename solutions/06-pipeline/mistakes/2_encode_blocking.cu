@@ -16,9 +16,9 @@ Header pipeline_encode(uint8_t* packet, const float* x, const Layers& layers, Se
   Header header{.n = layers.n()};
   cudaMemsetAsync(packet, 0, packet_room(header.n), stream);
   const DeviceBuffer<float> floats(kMaxLayers + header.n, stream);
-  const DeviceBuffer<uint32_t> words(1 + wah::bitmap_words(header.n), stream);
+  const DeviceBuffer<uint32_t> words(4 + wah::bitmap_words(header.n), stream);
   float* const values = floats.data() + kMaxLayers;
-  uint32_t* const mask = words.data() + 1;
+  uint32_t* const mask = words.data() + 4;
   layer_thresholds(floats.data(), x, layers, settings.scale, stream);
   select_values({mask, values, words.data()}, x, layers, floats.data(), stream);
   wait_for(header.kept, words.data(), stream);
