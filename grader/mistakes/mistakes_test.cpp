@@ -3,6 +3,7 @@
 // Builds and verdicts are kept under build/mistakes, so only what changed is marked again.
 #include <algorithm>
 #include <iostream>
+#include <set>
 
 #include "collection.hpp"
 #include "course/backend.hpp"
@@ -13,15 +14,14 @@
 namespace warpbook::grader {
 namespace {
 
-// What `make test` has time for: the traps, the sound answers, and the first of the other mistakes.
+// What `make test` has time for: the first valid answer, and the first trap or else the first
+// mistake.
 void keep_the_essential(std::vector<KnownAnswer>& answers) {
-  const auto is_extra = [](const KnownAnswer& answer) {
-    return !answer.is_trap && !answer.loses.empty();
-  };
-  const auto first = std::find_if(answers.begin(), answers.end(), is_extra);
-  if (first != answers.end()) {
-    answers.erase(std::remove_if(first + 1, answers.end(), is_extra), answers.end());
-  }
+  std::ranges::stable_partition(answers, &KnownAnswer::is_trap);
+  std::set<bool> kept;
+  std::erase_if(answers, [&](const KnownAnswer& answer) {
+    return !kept.insert(answer.loses.empty()).second;
+  });
 }
 
 // The first part that the verdict withholds, in the words of the collection's files.

@@ -31,11 +31,12 @@ struct Archive {
                              .environment = {portable ? "PORTABLE=1" : "PORTABLE=0"}})) {}
 
   fs::path write_settings() const {
-    fs::path settings = scratch.path() / "course.toml";
+    fs::path settings = desk.path() / "course.toml";
     write_file(settings, "seed = 271828\n[marks]\ncorrect = 50\ntechnique = 30\n");
     return settings;
   }
 
+  TemporaryFolder desk;
   TemporaryFolder scratch;
   fs::path file = scratch.path() / "package.tar.gz";
   Ending packing;
