@@ -10,11 +10,12 @@ namespace {
 constexpr int kUsageError = 2;
 
 void declare_options(CLI::App& app, warpbook::grader::GradingOptions& options) {
-  app.add_option("path", options.input, "A submission or a class: a folder, an archive or a file")
-      ->required()
-      ->check(CLI::ExistingPath);
-  app.add_option("--out", options.out, "Where results go: a new folder, or an earlier run's")
-      ->required();
+  CLI::Option* path =
+      app.add_option(
+             "path", options.input,
+             "A submission or a class. Leave it out to apply only the other options and marks.csv")
+          ->check(CLI::ExistingPath);
+  app.add_option("--out", options.out, "Where results go: a new folder, or the term's")->required();
   app.add_option("--lab", options.labs, "A lab to grade (default: those that were handed in)")
       ->allow_extra_args(false);
   app.add_option("--settings", options.settings_file, "The course's settings, a TOML file")
@@ -22,9 +23,12 @@ void declare_options(CLI::App& app, warpbook::grader::GradingOptions& options) {
   app.add_option("--seed", options.seed,
                  "Fixes the test data (default: drawn once for each --out)");
   CLI::Option* student =
-      app.add_option("--student", options.student, "Take PATH as this one student's submission");
+      app.add_option("--student", options.student, "Take PATH as this one student's submission")
+          ->needs(path);
   app.add_option("--results-file", options.results_file,
                  "Keep that student's results.json here too")
+      ->needs(student);
+  app.add_option("--gradescope", options.gradescope, "Gradescope's metadata for that submission")
       ->needs(student);
   app.add_flag("--class", options.is_class, "Take each entry of PATH as a student's")
       ->excludes(student);
@@ -34,6 +38,17 @@ void declare_options(CLI::App& app, warpbook::grader::GradingOptions& options) {
   app.add_option("--grade-column", options.grade_column, "The worksheet's header for the grade")
       ->needs(worksheet)
       ->capture_default_str();
+  app.add_option("--roster", options.roster, "The class list, with ids, clones and teams")
+      ->check(CLI::ExistingFile);
+  app.add_option("--marks", options.marks, "Another filled-in copy of marks.csv")
+      ->allow_extra_args(false)
+      ->check(CLI::ExistingFile);
+  app.add_option("--earlier", options.earlier,
+                 "An earlier year's submissions or results, to compare with")
+      ->allow_extra_args(false)
+      ->check(CLI::ExistingPath);
+  app.add_option("--forget", options.forget, "Take this student's submissions out of the term")
+      ->allow_extra_args(false);
   app.add_option("--backend", options.backend, "Whether to run on the GPU as well as on warpsim")
       ->check(CLI::IsMember({"auto", "sim", "gpu"}))
       ->envname("BACKEND")

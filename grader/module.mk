@@ -5,19 +5,26 @@ GRADER_LIBRARIES := $(BUILD)/lib/libgrader.a $(MARKING) $(RUNNER)
 judges_of = $(patsubst labs/%/lab.toml,$(BUILD)/labs/%/judge,$(wildcard labs/$(1)/lab.toml))
 
 # The grader spends its time waiting for nvcc, so optimising it would only slow its own build.
+# Comparing every pair of answers is the exception.
 $(BUILD)/obj/grader/%.o: OPTIMIZE := -O0
 $(BUILD)/obj/grader/%.o: CPPFLAGS += -Igrader
 
 # A lab's author needs the marking, for the known mistakes, without the rest or its libarchive.
 MARKING_SOURCES := $(wildcard grader/marking/*.cpp grader/storage/*.cpp) \
   grader/mistakes/collection.cpp grader/mistakes/own_marking.cpp grader/mutants/mutation.cpp
-GRADER_OBJECTS := $(call joined,$(filter-out %main.cpp $(MARKING_SOURCES),\
-                    $(wildcard grader/*.cpp grader/intake/*.cpp grader/reports/*.cpp)))
+SIMILAR_OBJECTS := $(call joined,$(addprefix grader/similar/,values.cpp fingerprint.cpp comparison.cpp))
+$(SIMILAR_OBJECTS): OPTIMIZE := -O2
+GRADER_OBJECTS := $(SIMILAR_OBJECTS) \
+  $(call joined,$(wildcard grader/text/*.cpp grader/intake/*.cpp grader/term/*.cpp)) \
+  $(call joined,$(filter-out %main.cpp,$(wildcard grader/*.cpp)) grader/similar/leads.cpp \
+                $(wildcard grader/reports/*.cpp))
 $(MARKING): $(call joined,$(MARKING_SOURCES))
 $(BUILD)/lib/libgrader.a: $(GRADER_OBJECTS)
-$(GRADER_OBJECTS) $(call objects,grader/tests/fixtures.cpp): | $(call needs,grade)
+$(GRADER_OBJECTS) $(call objects,grader/tests/fixtures.cpp): | $(call needs,grade) $(call needs,sheets)
 
-$(GRADER) $(GRADER)-task: private LDLIBS += -larchive -lfmt -ldl
+# conda's libarchive brings an iconv.h with it, which hides that of the C library.
+GRADER_LDLIBS = -larchive -lcsv $(shell [ -e $(DEPS)/include/iconv.h ] && echo -liconv)
+$(GRADER) $(GRADER)-task: private LDLIBS += $(GRADER_LDLIBS) -lfmt -ldl
 $(GRADER): $(call objects,grader/main.cpp) $(GRADER_LIBRARIES) | $(WARDEN) $(call needs,grade) \
            fresh-skeletons
 	$(link)
@@ -27,8 +34,8 @@ $(WARDEN): $(call joined,$(wildcard grader/warden/*.cpp))
 	$(link)
 
 $(eval $(call test_program,grader,$(wildcard grader/tests/*.cpp),$(GRADER_LIBRARIES)))
-$(BUILD)/tests/grader: private LDLIBS += -larchive
-$(BUILD)/tests/grader: | $(GRADER) $(GRADER)-task $(JUDGES) $(WARPSIM_COMMAND) $(call needs,worksheet)
+$(BUILD)/tests/grader: private LDLIBS += $(GRADER_LDLIBS)
+$(BUILD)/tests/grader: | $(GRADER) $(GRADER)-task $(JUDGES) $(WARPSIM_COMMAND)
 
 $(eval $(call test_program,mistakes,grader/mistakes/mistakes_test.cpp,$(MARKING) $(RUNNER)))
 $(BUILD)/tests/mistakes: private LDLIBS += -ldl
@@ -59,10 +66,10 @@ grade-example: $(BUILD)/bin/example-class $(GRADER) $(call judges_of,$(EXAMPLE_L
 	@$< $(EXAMPLE_LAB) $(BUILD)/example/class
 	grader/grade $(BUILD)/example/class --out $(BUILD)/example/results --isolation none
 
-# An autograder needs only some labs' judges, and never reads a Moodle worksheet.
+# An autograder needs only some labs' judges.
 .PHONY: install install-autograder gradescope
 PREFIX ?= $(HOME)/.local
-install: $(JUDGES) $(call needs,worksheet)
+install: $(JUDGES)
 install-autograder: $(LABS:%=$(BUILD)/labs/%/judge)
 install install-autograder: $(GRADER) $(GRADER)-task $(WARPSIM_COMMAND)
 	@grader/package/install "$$PREFIX" $(if $(filter install,$@),$(LAB_NAMES),$(LABS))

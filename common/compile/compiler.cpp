@@ -142,7 +142,8 @@ bool is_our_fault(const Ending& ending) {
       ending.cause == Ending::Cause::kExit && (ending.code == 126 || ending.code == 127);
   return never_ran || ending.cause == Ending::Cause::kSignal ||
          ending.cause == Ending::Cause::kStalled || says(std::strerror(ENOSPC)) ||
-         says(std::strerror(EDQUOT)) || says("signal terminated") || says("died due to signal");
+         says(std::strerror(EDQUOT)) || says(std::strerror(ENOMEM)) || says("out of memory") ||
+         says("bad_alloc") || says("signal terminated") || says("died due to signal");
 }
 
 }  // namespace
@@ -199,8 +200,7 @@ std::string build_step(const std::string& step,
                                   ? printed
                                   : fmt::format("The compiler {}.\n{}", ending.describe(), printed);
   if (is_our_fault(ending)) throw std::runtime_error("the compiler could not work\n" + details);
-  throw Failure(
-      fmt::format("{}\n{}", step == "compile" ? kDoesNotCompile : "does not link", details));
+  throw Failure(fmt::format("{}\n{}", step == "compile" ? kDoesNotCompile : kDoesNotLink, details));
 }
 
 fs::path preprocess(const Lab& lab, const Program& program, const Options& options,

@@ -18,6 +18,7 @@ struct Unstarted : Failure {
 
 // The summary of a Failure that the grader acts on.
 inline constexpr const char* kDoesNotCompile = "does not compile";
+inline constexpr const char* kDoesNotLink = "does not link";
 
 // We cannot mark the student's code, and trying again would not help.
 struct LastingDoubt : std::runtime_error {

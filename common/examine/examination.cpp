@@ -18,6 +18,7 @@ Verdict not_correct(const std::string& text) {
   Verdict verdict;
   verdict.summary = first_line(text);
   verdict.feedback = "Not correct: " + indented(text).substr(2);
+  verdict.losses = {lost_mark(text)};
   return verdict;
 }
 
@@ -36,6 +37,7 @@ Verdict doubted(const Verdict& checked, const std::vector<std::string>& doubts) 
       fmt::format("This file needs a review by your instructor, or a change by you:\n{}",
                   indented(fmt::format("{}", fmt::join(doubts, "\n")))));
   verdict.is_lasting = true;
+  verdict.losses = checked.losses;
   verdict.feedback += checked.status == Status::kPassed
                           ? "Apart from that, the checks found no fault.\n"
                           : "Apart from that, the checks gave this.\n" + checked.feedback;

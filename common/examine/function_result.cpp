@@ -53,7 +53,7 @@ std::string feedback_on(const FunctionResult& function) {
   }
   if (!function.earns_nothing && !function.missed_budgets.empty()) {
     text += "Technique:\n";
-    for (const std::string& missed : function.missed_budgets) text += indented(missed);
+    for (const LostMark& missed : function.missed_budgets) text += indented(missed.text);
   }
   return text;
 }
@@ -95,6 +95,21 @@ std::string whole_feedback(const std::vector<FunctionResult>& functions,
     for (const std::string& file : own_links) text += indented(file);
   }
   return text;
+}
+
+std::vector<LostMark> losses_of(const std::vector<FunctionResult>& functions) {
+  std::vector<LostMark> losses;
+  for (const FunctionResult& function : functions) {
+    if (function.unstarted) continue;
+    if (!function.wrong.empty()) losses.push_back(lost_mark(function.wrong.front().text));
+    for (const Finding& finding : function.findings) {
+      const int line = finding.linked_file.empty() ? finding.line : 0;
+      losses.push_back({finding.kind, finding.text, line, fs::path(finding.file).filename()});
+    }
+    if (function.earns_nothing) continue;
+    losses.insert(losses.end(), function.missed_budgets.begin(), function.missed_budgets.end());
+  }
+  return losses;
 }
 
 }  // namespace
@@ -145,6 +160,7 @@ Verdict to_verdict(const std::vector<FunctionResult>& functions,
   if (is_flawless) return verdict;
   verdict.summary = summary_of(functions);
   verdict.feedback = whole_feedback(functions, own_links);
+  verdict.losses = losses_of(functions);
   return verdict;
 }
 

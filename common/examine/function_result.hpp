@@ -29,7 +29,7 @@ struct FunctionResult {
   std::vector<Finding> findings = {};
   std::string findings_replay = {};
   std::vector<Sample> samples = {};
-  std::vector<std::string> missed_budgets = {};
+  std::vector<LostMark> missed_budgets = {};
 
   bool is_correct() const { return !unstarted && !earns_nothing && wrong.empty(); }
   bool is_flawless() const { return is_correct() && findings.empty() && missed_budgets.empty(); }

@@ -175,18 +175,18 @@ class FunctionRun {
     function_.missed_budgets.clear();
     for (const Budget& budget : exercise_.budgets) {
       if (!applies_to(budget, function_.samples)) continue;
-      const std::optional<std::string> feedback = check_budget(budget, function_.samples);
-      if (!feedback) continue;
+      const std::optional<LostMark> missed = check_budget(budget, function_.samples);
+      if (!missed) continue;
       if (!budget.required) {
-        function_.missed_budgets.push_back(*feedback);
+        function_.missed_budgets.push_back(*missed);
       } else if (function_.wrong.empty()) {
-        function_.wrong.push_back(
-            {"", "the output is right, but it earns nothing this way\n" + indented(*feedback, 0)});
+        function_.wrong.push_back({"", "the output is right, but it earns nothing this way\n" +
+                                           indented(missed->text, 0)});
         function_.earns_nothing = "";
         return;
       } else {
         function_.earns_nothing =
-            "The other cases earn nothing this way. " + indented(*feedback, 0);
+            "The other cases earn nothing this way. " + indented(missed->text, 0);
         return;
       }
     }

@@ -77,7 +77,7 @@ std::string describe_sectors(const Budget& budget, const Counters& counters,
                      figure(ideal / requests));
 }
 
-std::optional<std::string> check_one(const Budget& budget, const Activity& activity) {
+std::optional<LostMark> check_one(const Budget& budget, const Activity& activity) {
   const double count = sum_of(activity.totals, budget.counters);
   const double per = sum_of(activity.totals, budget.per);
   // Multiplied out, so that a ratio of nothing to nothing meets any budget.
@@ -93,7 +93,8 @@ std::optional<std::string> check_one(const Budget& budget, const Activity& activ
   text = replace_all(text, "{percent}", figure(100 * count / per) + "%");
   text = replace_all(text, "{limit}", figure(limit));
   text = replace_all(text, "{where}", where);
-  return replace_all(text, "{sectors}", describe_sectors(budget, there, where));
+  return LostMark{budget.say,
+                  replace_all(text, "{sectors}", describe_sectors(budget, there, where)), line};
 }
 
 }  // namespace
@@ -103,7 +104,7 @@ bool applies_to(const Budget& budget, const std::vector<Sample>& samples) {
                      [&](const Sample& sample) { return !gather(budget, sample).totals.empty(); });
 }
 
-std::optional<std::string> check_budget(const Budget& budget, const std::vector<Sample>& samples) {
+std::optional<LostMark> check_budget(const Budget& budget, const std::vector<Sample>& samples) {
   if (!applies_to(budget, samples)) {
     throw std::logic_error("this budget applies to no call: " + budget.say);
   }
@@ -111,7 +112,7 @@ std::optional<std::string> check_budget(const Budget& budget, const std::vector<
     const Activity activity = gather(budget, sample);
     if (activity.totals.empty()) continue;
     expect_known_counters(budget, activity.totals);
-    if (std::optional<std::string> feedback = check_one(budget, activity)) return feedback;
+    if (std::optional<LostMark> missed = check_one(budget, activity)) return missed;
   }
   return std::nullopt;
 }

@@ -6,6 +6,7 @@
 
 #include "client/device.hpp"
 #include "course/lab.hpp"
+#include "examine/verdict.hpp"
 
 namespace warpbook {
 
@@ -21,8 +22,8 @@ struct Sample {
 // Whether any of the samples has a call that the budget counts.
 bool applies_to(const Budget& budget, const std::vector<Sample>& samples);
 
-// The feedback if any sample misses the budget, or nothing if all meet it.
+// What to say if any sample misses the budget, or nothing if all meet it.
 // Throws std::logic_error if the budget applies to no call, since it could then never fail.
-std::optional<std::string> check_budget(const Budget& budget, const std::vector<Sample>& samples);
+std::optional<LostMark> check_budget(const Budget& budget, const std::vector<Sample>& samples);
 
 }  // namespace warpbook

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "system/text.hpp"
 
@@ -13,6 +14,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::kNeedsReview, "needs-review"},
                                       {Status::kFailed, "failed"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parts, correct, safe, technique)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Credit, correct, safe, technique)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LostMark, cause, text, line, file)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PeerTiming, name, milliseconds)
 
 namespace {
@@ -40,6 +42,15 @@ double Verdict::share(const Shares& shares) const {
   return (shares.correct * earned.correct + shares.safe * earned.safe +
           shares.technique * earned.technique) /
          100;
+}
+
+LostMark lost_mark(const std::string& failure) {
+  std::istringstream words{std::string(first_line(failure))};
+  std::string cause;
+  for (std::string word; words >> word;) {
+    if (word.find_first_of("0123456789") == std::string::npos) cause += word + " ";
+  }
+  return {cause, failure};
 }
 
 Verdict not_started(const std::string& why) {
@@ -72,11 +83,11 @@ void from_json(const nlohmann::json& json, Timing& timing) {
 }
 
 void to_json(nlohmann::json& json, const Verdict& verdict) {
-  json = {{"status", verdict.status},        {"parts", verdict.parts},
-          {"share", verdict.share()},        {"summary", verdict.summary},
-          {"notes", verdict.notes},          {"timings", verdict.timings},
-          {"feedback", verdict.feedback},    {"partial", verdict.partial},
-          {"is_lasting", verdict.is_lasting}};
+  json = {{"status", verdict.status},         {"parts", verdict.parts},
+          {"share", verdict.share()},         {"summary", verdict.summary},
+          {"notes", verdict.notes},           {"timings", verdict.timings},
+          {"feedback", verdict.feedback},     {"partial", verdict.partial},
+          {"is_lasting", verdict.is_lasting}, {"losses", verdict.losses}};
 }
 
 void from_json(const nlohmann::json& json, Verdict& verdict) {
@@ -88,6 +99,7 @@ void from_json(const nlohmann::json& json, Verdict& verdict) {
   json.at("timings").get_to(verdict.timings);
   verdict.partial = json.value("partial", Credit{});
   verdict.is_lasting = json.value("is_lasting", false);
+  verdict.losses = json.value("losses", std::vector<LostMark>{});
 }
 
 std::string to_json_text(const Verdict& verdict) {

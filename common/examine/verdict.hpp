@@ -35,6 +35,14 @@ struct Credit {
   double technique = 0;
 };
 
+// One reason why marks were lost, for a report that shows it at its line or counts it in a class.
+struct LostMark {
+  std::string cause;  // The same for the same mistake, whatever the lines, sizes and values.
+  std::string text;
+  int line = 0;           // 0 if no one line is at fault
+  std::string file = {};  // without its folder, or empty for the exercise's own
+};
+
 struct Verdict {
   Status status = Status::kFailed;
   Parts parts;
@@ -44,11 +52,15 @@ struct Verdict {
   std::vector<Timing> timings;
   Credit partial = {};      // by function and by case, which counts where a part is not whole
   bool is_lasting = false;  // of a review: marking the same file again would not end it
+  std::vector<LostMark> losses = {};
 
   Credit credit(const Shares& shares) const;
   // The share of the exercise's points that was earned, from 0 to 1.
   double share(const Shares& shares = {}) const;
 };
+
+// A wrong output, a crash or a compile error. Its first line, less the numbers, is the cause.
+LostMark lost_mark(const std::string& failure);
 
 // The first line of `why` is the summary.
 Verdict not_started(const std::string& why);

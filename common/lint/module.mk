@@ -24,7 +24,7 @@ lint: lint-format lint-scripts $(TIDY_JOBS)
 	@echo "Lint is clean."
 
 .PHONY: $(TIDY_JOBS)
-$(TIDY_JOBS): %/tidy-job: | $(foreach purpose,lint run test grade,$(call needs,$(purpose))) \
+$(TIDY_JOBS): %/tidy-job: | $(foreach purpose,lint run test grade sheets,$(call needs,$(purpose))) \
                             $(WARPSIM_TOOLKIT_NAMES) $(FORWARDED_HEADERS)
 	@common/lint/tidy $(dir $(CUDA_INCLUDE)) $(filter $(wildcard $*/*),$(TIDIED)) -- \
 	  $(call lab_includes,$(word 2,$(subst /, ,$*))) \

@@ -10,7 +10,7 @@ MAKEOVERRIDES :=
 $(foreach name,INPUT OUTPUT SOURCE EX,$(eval override export $(name) := $$(value $(name))))
 
 .DEFAULT_GOAL := run
-.PHONY: $(JUDGE_COMMANDS) judge test submit restore progress help
+.PHONY: $(JUDGE_COMMANDS) judge test answers submit restore progress help
 .NOTPARALLEL:
 
 # With the lock, a second make waits for the first and then finds nothing left to build.
@@ -27,6 +27,9 @@ judge:
 test:
 	$(call build,build/tests/$(LAB))
 	@cd $(TOP) && build/tests/$(LAB) $(if $(EX),'[exercises]','~[project]')
+
+answers:
+	@cd $(TOP) && common/make/start-answers $(LAB)
 
 submit:
 	@$(TOP)/grader/submit $(LAB)

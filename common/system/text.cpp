@@ -69,8 +69,23 @@ std::string saved_text(std::string_view text) {
   return replace_all(text, "\r\n", "\n");
 }
 
+// MurmurHash64A. Results folders of every release name their files with it and with this seed.
+uint64_t stable_hash(std::string_view text) {
+  constexpr uint64_t kSeed = 0xC70F6907;
+  constexpr uint64_t kFactor = 0xC6A4A7935BD1E995;
+  const auto fold = [](uint64_t bits) { return bits ^ (bits >> 47); };
+  uint64_t hash = kSeed ^ (text.size() * kFactor);
+  for (size_t at = 0; at < text.size(); at += 8) {
+    const size_t count = std::min<size_t>(8, text.size() - at);
+    uint64_t word = 0;
+    for (size_t i = 0; i < count; ++i) word |= uint64_t{uint8_t(text[at + i])} << (8 * i);
+    hash = (hash ^ (count == 8 ? fold(word * kFactor) * kFactor : word)) * kFactor;
+  }
+  return fold(fold(hash) * kFactor);
+}
+
 std::string digest(std::string_view text) {
-  return fmt::format("{:016x}", std::hash<std::string_view>()(text));
+  return fmt::format("{:016x}", stable_hash(text));
 }
 
 std::string size_text(double size) {

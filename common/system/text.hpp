@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -23,7 +24,10 @@ std::string lower_case(std::string_view text);
 // `text` without a UTF-8 byte-order mark, and with CRLF line ends as LF.
 std::string saved_text(std::string_view text);
 
-// Sixteen hex digits that depend on all of `text`. Quick, and not proof against forgery.
+// The same on every machine and in every release. Quick, and not proof against forgery.
+uint64_t stable_hash(std::string_view text);
+
+// That hash as sixteen hex digits.
 std::string digest(std::string_view text);
 
 // "2^20" for a large power of two, and otherwise the digits.

@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <chrono>
+#include <cmath>
 #include <locale>
 #include <sstream>
 #include <toml.hpp>
@@ -53,6 +55,14 @@ void require_utf8(const fs::path& file, const std::string& text) {
   if (valid == text.end()) return;
   throw InputError(fmt::format("{}:{}: this is not UTF-8 text. Save the file as UTF-8",
                                file.string(), 1 + std::count(text.begin(), valid, '\n')));
+}
+
+int64_t seconds_at(const toml::local_date& date, const toml::local_time& time) {
+  using namespace std::chrono;
+  const sys_days midnight = year(date.year) / (date.month + 1) / date.day;
+  return (midnight + hours(time.hour) + minutes(time.minute) + seconds(time.second))
+      .time_since_epoch()
+      .count();
 }
 
 }  // namespace
@@ -106,8 +116,12 @@ struct TomlTable::Data {
 };
 
 TomlTable TomlTable::read(const fs::path& file) {
+  return parse(read_text(file), file);
+}
+
+TomlTable TomlTable::parse(std::string_view saved, const fs::path& file) {
   // toml11 would keep a CRLF inside a text of several lines.
-  const std::string text = saved_text(read_text(file));
+  const std::string text = saved_text(saved);
   require_utf8(file, text);
   std::istringstream stream(text + "\n");
   try {
@@ -124,6 +138,11 @@ std::vector<std::string> TomlTable::keys() const {
   for (const auto& entry : data_->table->as_table()) names.push_back(entry.first);
   std::ranges::sort(names);
   return names;
+}
+
+bool TomlTable::has_number(const std::string& key) const {
+  const toml::value* found = data_->find(key);
+  return found != nullptr && (found->is_integer() || found->is_floating());
 }
 
 void TomlTable::allow_only(const std::vector<std::string>& allowed) const {
@@ -162,6 +181,35 @@ std::vector<std::string> TomlTable::texts(const std::string& key) const {
   std::vector<std::string> items;
   for (const toml::value& item : data_->list(*this, key, toml::value_t::string, "quoted texts")) {
     items.push_back(toml::get<std::string>(item));
+  }
+  return items;
+}
+
+std::optional<ClockTime> TomlTable::time(const std::string& key) const {
+  const toml::value* found = data_->find(key);
+  if (found == nullptr) return std::nullopt;
+  if (found->is_local_date()) return ClockTime{seconds_at(found->as_local_date(), {23, 59, 59})};
+  if (found->is_local_datetime()) {
+    return ClockTime{seconds_at(found->as_local_datetime().date, found->as_local_datetime().time)};
+  }
+  if (!found->is_offset_datetime()) {
+    reject(key, key + " must be a time such as 2026-10-05 23:59:00, without quotes");
+  }
+  const toml::offset_datetime& given = found->as_offset_datetime();
+  return ClockTime{seconds_at(given.date, given.time),
+                   60 * given.offset.hour + given.offset.minute};
+}
+
+std::vector<double> TomlTable::numbers(const std::string& key, double least, double most) const {
+  const toml::value* found = data_->find(key);
+  if (found == nullptr) return {};
+  if (!found->is_array()) return {*number(key, least, most)};
+  std::vector<double> items;
+  for (const toml::value& item : found->as_array()) {
+    const double not_whole = item.is_floating() ? item.as_floating() : NAN;
+    items.push_back(item.is_integer() ? static_cast<double>(item.as_integer()) : not_whole);
+    if (items.back() >= least && items.back() <= most) continue;
+    reject(key, fmt::format("{} must hold numbers from {} to {}", key, least, most));
   }
   return items;
 }

@@ -11,12 +11,21 @@
 
 namespace warpbook {
 
+// A date and a time of day, as a clock on the wall shows them.
+struct ClockTime {
+  int64_t seconds = 0;                     // from 1970-01-01 00:00 on that clock
+  std::optional<int> offset_minutes = {};  // of the clock from UTC, if that is known
+};
+
 class TomlTable {
  public:
   // Throws if the file is missing or is not TOML.
   static TomlTable read(const fs::path& file);
+  static TomlTable parse(std::string_view saved, const fs::path& file);  // `file` is for messages.
 
   std::vector<std::string> keys() const;  // sorted
+
+  bool has_number(const std::string& key) const;
 
   // Throws if the table has a key that is not one of these.
   void allow_only(const std::vector<std::string>& allowed) const;
@@ -27,6 +36,8 @@ class TomlTable {
   std::optional<double> number(const std::string& key, double least, double most) const;
   std::optional<int64_t> integer(const std::string& key, int64_t least, int64_t most) const;
   std::vector<std::string> texts(const std::string& key) const;  // One text is a list of one.
+  std::optional<ClockTime> time(const std::string& key) const;   // A date alone is its last second.
+  std::vector<double> numbers(const std::string& key, double least, double most) const;
   TomlTable table(const std::string& key) const;
   std::vector<TomlTable> tables(const std::string& key) const;
 

@@ -103,8 +103,10 @@ TEST_CASE("NaN never passes") {
 
 TEST_CASE("a missed budget names the worst line") {
   CHECK_FALSE(check_budget(sectors_budget(), loads(120)));
-  CHECK(check_budget(sectors_budget(), loads(320)) ==
-        "32 sectors per request at line 14; 4 would do");
+  const LostMark missed = check_budget(sectors_budget(), loads(320)).value();
+  CHECK(missed.text == "32 sectors per request at line 14; 4 would do");
+  CHECK(missed.line == 14);
+  CHECK(missed.cause == check_budget(sectors_budget(), loads(200)).value().cause);
 }
 
 TEST_CASE("a budget that could never fail is an error") {
@@ -132,9 +134,9 @@ TEST_CASE("linked kernels count only where a budget asks, and their findings bla
   budget.max = 2;
   budget.say = "{value} barriers";
   const std::vector<Sample> samples{{"plain", 1, {{"mine", activity}}}};
-  CHECK(check_budget(budget, samples).value_or("met") == "met");
+  CHECK_FALSE(check_budget(budget, samples));
   budget.linked = true;
-  CHECK(check_budget(budget, samples).value_or("met") == "9 barriers");
+  CHECK(check_budget(budget, samples).value().text == "9 barriers");
 }
 
 TEST_CASE("links are followed through other exercises, and only backwards") {

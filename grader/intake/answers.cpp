@@ -4,166 +4,202 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <functional>
 
+#include "commit_time.hpp"
+#include "names.hpp"
 #include "system/text.hpp"
+#include "text/plain_text.hpp"
 
 namespace warpbook::grader {
 
-struct AnswerFinder::File {
-  const Node* node;
-  fs::path path;
-  bool lab_is_unknown = false;
+struct AnswerFinder::Candidate {
+  const HandedFile* file;
+  Claim claim;
+};
+
+// What is known of one submission's files while its answers are chosen.
+struct AnswerFinder::Search {
+  std::vector<HandedFile> files;
+  std::multimap<std::string, const HandedFile*> used;  // By lab.
+
+  bool is_used(const HandedFile* file) const {
+    return std::any_of(used.begin(), used.end(),
+                       [&](const auto& one) { return one.second == file; });
+  }
 };
 
 namespace {
 
-void for_each_file(const Node& node, const fs::path& folder,
-                   const std::function<void(const Node&, const fs::path&)>& visit) {
-  if (!node.has_children()) visit(node, folder / node.name);
-  for (const Node& child : node.children) for_each_file(child, folder / node.name, visit);
-}
-
-// Keeps the labs that pass the test, unless none does.
-void narrow(std::vector<const Lab*>& labs, const std::function<bool(const Lab*)>& test) {
-  if (labs.size() > 1 && std::any_of(labs.begin(), labs.end(), test)) {
-    std::erase_if(labs, std::not_fn(test));
-  }
+void list_files(const Node& node, const fs::path& folder, fs::path clone,
+                std::vector<HandedFile>& files) {
+  // Moodle's folders have no name of the student's own.
+  const fs::path path = folder / (node.name.empty() ? "submission" : node.name);
+  if (!node.has_children()) files.push_back({&node, path, clone});
+  std::error_code ignored;
+  if (!node.on_disk.empty() && fs::is_directory(node.on_disk / ".git", ignored))
+    clone = node.on_disk;
+  for (const Node& child : node.children) list_files(child, path, clone, files);
 }
 
 Answer in_doubt(const std::string& doubt) {
-  return {.kind = Answer::Kind::kInDoubt, .doubt = doubt};
+  return {.kind = Answer::Kind::kInDoubt, .doubt = printable(doubt)};
 }
 
-std::string problem_sentence(const Node& node, const fs::path& path) {
-  return fmt::format("{} {}.", path.string(), node.problem);
+std::string problem_sentence(const HandedFile& file) {
+  return fmt::format("{} {}.", file.path.string(), file.node->problem);
+}
+
+void add_doubt(Submission& submission, const std::string& sentence) {
+  submission.doubt += (submission.doubt.empty() ? "" : " ") + printable(sentence);
+}
+
+std::map<std::string, int64_t> commit_times_of(
+    const std::multimap<std::string, const HandedFile*>& used) {
+  std::map<std::pair<std::string, fs::path>, std::vector<fs::path>> by_lab_and_clone;
+  for (const auto& [lab, file] : used) {
+    if (file->clone.empty() || file->node->on_disk.empty()) continue;
+    by_lab_and_clone[{lab, file->clone}].push_back(file->node->on_disk);
+  }
+  std::map<std::string, int64_t> times;
+  for (const auto& [key, files] : by_lab_and_clone) {
+    if (const auto time = commit_time(key.second, files)) {
+      times[key.first] = std::max(times[key.first], *time);
+    }
+  }
+  return times;
 }
 
 }  // namespace
 
-Answer Submission::answer(const std::string& exercise) const {
-  const auto found = answers.find(exercise);
-  const Answer given = found != answers.end() ? found->second : Answer{};
-  const bool is_blank =
-      given.kind == Answer::Kind::kMissing || given.kind == Answer::Kind::kUntouched;
-  return is_blank && !unreadable.empty() ? in_doubt(unreadable) : given;
-}
-
-AnswerFinder::AnswerFinder(const fs::path& root, const std::vector<Lab>& labs,
-                           std::vector<std::string> chosen, const TextStore& store)
-    : labs_(labs), chosen_(std::move(chosen)), store_(store) {
-  for (const Lab& lab : labs) {
-    std::string skeletons;
-    for (const Exercise& exercise : lab.exercises) {
-      const std::string skeleton = saved_text(read_text(skeleton_file(root, lab, exercise)));
-      skeleton_ids_[full_name(lab, exercise)] = store.add(skeleton);
-      skeletons += skeleton;
-    }
-    const bool is_flat = judge_folder(root, lab.name).filename() != "judge";
-    for (const fs::path& header : exercise_headers(root, lab.name)) {
-      const std::string name = header.filename();
-      // Any other is left from the instructor's own try at the lab.
-      if (is_flat || header.parent_path().filename() == "given" ||
-          skeletons.find('"' + name + '"') != std::string::npos) {
-        headers_.emplace(lab.name, name);
-        const fs::path inside = header.lexically_relative(root / "labs" / lab.name);
-        given_[lab.name].insert(name);
-        given_[lab.name].insert(inside);
-        for (const Lab& other : labs) given_[other.name].insert("../" / (lab.name / inside));
-      }
-    }
-    std::set<std::string>& given = given_[lab.name];
-    for (const fs::path& header : headers_in(root / "common/device")) {
-      given.insert("device" / header.filename());
-    }
-  }
-}
+AnswerFinder::AnswerFinder(const Syllabus& syllabus, std::vector<std::string> chosen,
+                           const TextStore& store)
+    : store_(store),
+      recogniser_(syllabus.root, syllabus.labs, std::move(chosen), store),
+      questions_(syllabus.questions) {}
 
 Submission AnswerFinder::find(const HandIn& hand_in) const {
-  Submission submission{hand_in.student, {}, {}, {}};
-  std::map<std::string, std::vector<File>> candidates;
-  std::vector<HandedFile> all;
-  const auto sort_file = [&](const Node& node, const fs::path& path) {
-    const std::optional<std::string> stem = source_stem(node.name);
-    if (stem || node.kind == Node::Kind::kHeader) all.push_back({&node, path});
-    if (node.kind == Node::Kind::kOther || node.kind == Node::Kind::kHeader) return;
-    if (!stem) {
-      submission.unreadable += (submission.unreadable.empty() ? "" : " ");
-      submission.unreadable += problem_sentence(node, path);
-      return;
+  Submission submission{hand_in.student, {}};
+  submission.student.name = printable(submission.student.name);
+  submission.student.doubt = printable(submission.student.doubt);
+  Search search;
+  for (const Node& entry : hand_in.entries) list_files(entry, "", "", search.files);
+
+  std::map<std::string, std::vector<Candidate>> candidates;
+  std::vector<const HandedFile*> unclaimed;
+  for (const HandedFile& file : search.files) {
+    if (file.node->kind == Node::Kind::kText && is_answers_file(file.node->name)) {
+      add_written(file, submission, search);
+      continue;
     }
-    const std::string exercise = lower_case(*stem);
-    const std::vector<const Lab*> labs = labs_of({&node, path}, exercise);
-    if (labs.empty()) submission.strays.push_back(path);
-    for (const Lab* lab : labs) {
-      candidates[lab->name + "/" + exercise].push_back({&node, path, labs.size() > 1});
-    }
-  };
-  for (const Node& entry : hand_in.entries) for_each_file(entry, "", sort_file);
-  for (const auto& [exercise, files] : candidates) {
-    submission.answers[exercise] = choose(exercise, files, all);
+    const std::vector<Claim> claims = recogniser_.claims_of(file);
+    for (const Claim& claim : claims) candidates[claim.exercise].push_back({&file, claim});
+    if (claims.empty()) unclaimed.push_back(&file);
   }
+  for (const auto& [exercise, files] : candidates)
+    submission.answers[exercise] = choose(files, search);
+
+  for (const HandedFile* file : unclaimed) {
+    const std::string path = printable(file->path);
+    if (search.is_used(file) || recogniser_.is_shipped(file->node->name)) continue;
+    if (file->node->kind == Node::Kind::kUnreadable) {
+      add_doubt(submission, problem_sentence(*file));
+    } else if (holds(path, "/.")) {
+      continue;
+    } else if (file->node->kind != Node::Kind::kSource) {
+      submission.others.push_back(path);
+    } else {
+      submission.strays.push_back(path);
+      if (!recogniser_.looks_like_coursework(*file->node)) continue;
+      add_doubt(submission,
+                path + " may answer an exercise, but has no exercise's name or function.");
+    }
+  }
+  submission.commit_times = commit_times_of(search.used);
   return submission;
 }
 
-std::vector<const Lab*> AnswerFinder::labs_of(const File& file, const std::string& exercise) const {
-  std::vector<const Lab*> labs;
-  for (const Lab& lab : labs_) {
-    if (skeleton_ids_.contains(lab.name + "/" + exercise)) labs.push_back(&lab);
+// The files with the strongest basis decide, unless they are all unchanged skeletons.
+Answer AnswerFinder::choose(const std::vector<Candidate>& candidates, Search& search) const {
+  std::map<Claim::Basis, std::vector<Candidate>> by_basis;
+  for (const Candidate& candidate : candidates) {
+    if (recogniser_.is_skeleton(candidate.claim.exercise, *candidate.file->node)) continue;
+    by_basis[candidate.claim.basis].push_back(candidate);
   }
-  for (fs::path folder = file.path.parent_path(); !folder.empty(); folder = folder.parent_path()) {
-    const std::string name = without_archive_suffix(folder.filename());
-    narrow(labs, [&](const Lab* lab) { return names_lab(name, lab->name); });
+  if (by_basis.empty()) return {Answer::Kind::kUntouched};
+  const std::vector<Candidate>& best = by_basis.begin()->second;
+  Answer answer = choose_among_equals(best, search);
+  for (const auto& [basis, others] : by_basis) {
+    if (basis > Claim::Basis::kGuess) break;
+    for (const Candidate& other : others) {
+      const Node& node = *other.file->node;
+      // A report may quote the code.
+      if (search.is_used(other.file) || node.name.ends_with(".md")) continue;
+      if (node.source_id != best[0].file->node->source_id)
+        answer.rival = printable(other.file->path);
+    }
   }
-  narrow(labs, [&](const Lab* lab) { return includes_header_of(*file.node, *lab); });
-  narrow(labs, [&](const Lab* lab) {
-    return std::find(chosen_.begin(), chosen_.end(), lab->name) != chosen_.end();
-  });
-  return labs;
+  return answer;
 }
 
-bool AnswerFinder::includes_header_of(const Node& source, const Lab& lab) const {
-  if (source.kind != Node::Kind::kSource) return false;
-  const std::string text = store_.read(source.source_id);
-  const auto headers = headers_.equal_range(lab.name);
-  return std::any_of(headers.first, headers.second, [&](const auto& header) {
-    return text.find('"' + header.second + '"') != std::string::npos;
-  });
-}
-
-Answer AnswerFinder::choose(const std::string& exercise, const std::vector<File>& candidates,
-                            const std::vector<HandedFile>& all) const {
+Answer AnswerFinder::choose_among_equals(const std::vector<Candidate>& candidates,
+                                         Search& search) const {
   Answer written{Answer::Kind::kWritten};
   std::map<std::string, std::string> path_by_text;  // Copies of one text are one candidate.
-  for (const File& file : candidates) {
-    if (file.node->kind == Node::Kind::kUnreadable) {
-      return in_doubt(problem_sentence(*file.node, file.path));
-    }
-    if (file.node->source_id == skeleton_ids_.at(exercise)) continue;
-    if (file.lab_is_unknown) {
+  for (const auto& [file, claim] : candidates) {
+    const std::string path = file->path;
+    if (file->node->source_id.empty()) return in_doubt(problem_sentence(*file));
+    if (claim.lab_is_unknown) {
       Answer answer = in_doubt(
-          fmt::format("{} could belong to several labs: give --lab, or put it in its lab's folder.",
-                      file.path.string()));
+          path + " could belong to several labs: give --lab, or put it in its lab's folder.");
       answer.lab_is_unknown = true;
       return answer;
     }
-    const Bundle whole =
-        bundle({file.node, file.path}, all, given_.at(fs::path(exercise).parent_path()), store_);
+    if (claim.basis == Claim::Basis::kMention) {
+      return in_doubt(path + " seems to hold this exercise, but is not a .cu file.");
+    }
+    const std::string lab = lab_of(claim.exercise);
+    const Bundle whole = bundle(*file, search.files, recogniser_.given_headers(lab), store_);
     if (!whole.doubt.empty()) return in_doubt(whole.doubt);
+    for (const HandedFile* used : whole.used) search.used.emplace(lab, used);
     written.source_id = store_.add(whole.source);
     written.headers_id = store_headers(whole.headers, store_);
-    written.missing_headers = whole.missing;
-    path_by_text.emplace(written.source_id + written.headers_id, file.path);
+    written.missing_headers.clear();
+    for (const std::string& name : whole.missing)
+      written.missing_headers.push_back(printable(name));
+    written.file = printable(path);
+    written.is_guess = claim.basis >= Claim::Basis::kGuess;
+    path_by_text.emplace(written.source_id + written.headers_id, path);
   }
-  if (path_by_text.empty()) return {Answer::Kind::kUntouched};
   if (path_by_text.size() == 1) return written;
 
-  std::vector<std::string> paths;
-  paths.reserve(path_by_text.size());
-  for (const auto& candidate : path_by_text) paths.push_back(candidate.second);
-  std::sort(paths.begin(), paths.end());
+  std::set<std::string> paths;
+  for (const auto& candidate : path_by_text) paths.insert(candidate.second);
   return in_doubt(fmt::format("Different files answer this exercise: {}. Keep one of them.",
                               fmt::join(paths, " and ")));
+}
+
+// Two files for one lab are both shown, so that the instructor chooses.
+void AnswerFinder::add_written(const HandedFile& file, Submission& submission,
+                               Search& search) const {
+  const std::string text = store_.read(file.node->source_id);
+  const std::string lab = lab_of_written(file, text);
+  if (written_answers_in(text, lab.empty() ? NumberedTexts{} : questions_.at(lab)).empty()) return;
+  std::string& id = submission.written[lab];
+  const std::string earlier = id.empty() ? "" : store_.read(id);
+  if (!holds(earlier, text)) id = store_.add(earlier.empty() ? text : earlier + "\n" + text);
+  search.used.emplace(lab, &file);
+}
+
+std::string AnswerFinder::lab_of_written(const HandedFile& file, const std::string& text) const {
+  for (const auto& lab : questions_) {
+    if (holds(first_line(text), lab.first)) return lab.first;
+  }
+  for (fs::path folder = file.path.parent_path(); !folder.empty(); folder = folder.parent_path()) {
+    for (const auto& lab : questions_) {
+      if (names_lab(without_archive_suffix(folder.filename()), lab.first)) return lab.first;
+    }
+  }
+  return "";
 }
 
 }  // namespace warpbook::grader

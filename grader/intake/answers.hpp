@@ -1,23 +1,17 @@
 // The last step of intake: which of a student's files answers which exercise. Nothing else of a
-// submission is ever used, but for the student's own headers. Where that is in doubt, the answer
-// says so and no file is chosen.
+// submission is ever compiled, but for the student's own headers. Where that is in doubt, the
+// answer says so and no file is chosen.
 #pragma once
 
 #include <map>
 #include <string>
 #include <vector>
 
-#include "course/lab.hpp"
-#include "own_headers.hpp"
-#include "storage/text_store.hpp"
+#include "recognition.hpp"
 #include "students.hpp"
+#include "syllabus.hpp"
 
 namespace warpbook::grader {
-
-// An exercise's name across the workbook, such as "02-reductions/3_tree".
-inline std::string full_name(const Lab& lab, const Exercise& exercise) {
-  return lab.name + "/" + exercise.name;
-}
 
 struct Answer {
   enum class Kind { kMissing, kUntouched, kWritten, kInDoubt };
@@ -28,43 +22,44 @@ struct Answer {
   bool lab_is_unknown = false;  // Of a kInDoubt whose file may as well be another lab's.
   std::string headers_id = {};  // Of a kWritten that includes its own.
   std::vector<std::string> missing_headers = {};  // See Bundle::missing.
+  std::string file = {};                          // Its path in the submission.
+  bool is_guess = false;   // If so, a failure to compile may only mean that the guess was wrong.
+  std::string rival = {};  // The path of another version, which may be the one that was meant.
+
+  bool is_blank() const { return kind == Kind::kMissing || kind == Kind::kUntouched; }
 };
 
 struct Submission {
   Student student;
   std::map<std::string, Answer> answers;  // By full name, for the exercises with a file.
-  std::string unreadable;                 // Sentences on what could not be opened, if anything.
-  std::vector<std::string> strays;        // CUDA files with no exercise's name.
-
-  // An exercise without a file is missing, or in doubt if something could not be opened.
-  Answer answer(const std::string& exercise) const;
+  std::string doubt = {};  // Sentences on files that may hold work, but cannot be opened or placed.
+  std::vector<std::string> strays = {};  // CUDA files that answer no exercise.
+  std::vector<std::string> others = {};  // Files that are neither code nor written answers.
+  // The id of the written answers, by lab. The lab is empty where nothing tells it.
+  std::map<std::string, std::string> written = {};
+  std::map<std::string, int64_t> commit_times = {};  // By lab.
 };
 
 class AnswerFinder {
  public:
-  // `labs` are all those under `root`, and `chosen` the names of those being graded (empty: all).
-  // The finder refers to `labs` and `store`.
-  AnswerFinder(const fs::path& root, const std::vector<Lab>& labs, std::vector<std::string> chosen,
-               const TextStore& store);
+  // Refers to `syllabus` and `store`. `chosen` has the labs that are being graded, if that is
+  // known.
+  AnswerFinder(const Syllabus& syllabus, std::vector<std::string> chosen, const TextStore& store);
 
-  // Matches files to exercises by name. Where labs share the name, it asks in turn the folders that
-  // the file is in, the lab header that it includes, and which labs are being graded.
   Submission find(const HandIn& hand_in) const;
 
  private:
-  struct File;
+  struct Candidate;
+  struct Search;
 
-  std::vector<const Lab*> labs_of(const File& file, const std::string& exercise) const;
-  bool includes_header_of(const Node& source, const Lab& lab) const;
-  Answer choose(const std::string& exercise, const std::vector<File>& candidates,
-                const std::vector<HandedFile>& all) const;
+  Answer choose(const std::vector<Candidate>& candidates, Search& search) const;
+  Answer choose_among_equals(const std::vector<Candidate>& candidates, Search& search) const;
+  void add_written(const HandedFile& file, Submission& submission, Search& search) const;
+  std::string lab_of_written(const HandedFile& file, const std::string& text) const;
 
-  const std::vector<Lab>& labs_;
-  std::vector<std::string> chosen_;
   const TextStore& store_;
-  std::map<std::string, std::string> skeleton_ids_;
-  std::multimap<std::string, std::string> headers_;     // By lab.
-  std::map<std::string, std::set<std::string>> given_;  // By lab: see bundle().
+  Recogniser recogniser_;
+  const std::map<std::string, NumberedTexts>& questions_;  // By lab.
 };
 
 }  // namespace warpbook::grader

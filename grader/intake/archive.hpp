@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,12 +13,18 @@ struct archive;
 
 namespace warpbook::grader {
 
-// Walks the members of a zip, tar, 7z or rar file. Every function throws UnreadableArchive when
-// the file is damaged or encrypted.
+// Enough of a file's beginning to tell its format.
+inline constexpr size_t kHeadBytes = 1 << 16;
+
+// Whether a file that begins with these bytes is an archive or is compressed, whole or not.
+bool begins_archive(std::string_view head);
+
+// Walks the members of a zip, tar, 7z or rar file. A file that is only compressed has one member.
+// Every function throws UnreadableArchive when the file is damaged or encrypted.
 class ArchiveReader {
  public:
   struct Member {
-    std::string path;
+    std::string path;         // Empty for a file that is only compressed.
     fs::file_type type;       // A hard link counts as a symlink.
     uint64_t declared_bytes;  // What the header claims, which may be a lie.
   };
@@ -29,8 +34,8 @@ class ArchiveReader {
   // Moves to the next member, or returns nothing at the end.
   std::optional<Member> next();
 
-  // Hands the current member's bytes to `consume`, a piece at a time.
-  void read(const std::function<void(std::string_view)>& consume);
+  // The current member's next bytes: as many as asked for, unless it ends first.
+  std::string read(size_t most);
 
  private:
   [[noreturn]] void fail() const;

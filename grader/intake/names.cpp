@@ -3,34 +3,21 @@
 #include <regex>
 
 #include "system/text.hpp"
+#include "text/plain_text.hpp"
 
 namespace warpbook::grader {
+namespace {
 
-std::optional<PlatformName> parse_platform_name(const std::string& name) {
-  static const std::regex moodle(R"((.+)_(\d+)_assignsubmission_[a-z]+(?:_(.*))?)");
-  // An attachment id has two digits or more, which tells it from the 3 of "3_tree.cu".
-  static const std::regex anonymous(R"((LATE_)?(anon_[A-Za-z0-9]+)_(?:\d\d+_)?(.+))");
-  static const std::regex canvas(R"((.+?)_(LATE_)?(\d+)_\d\d+_(.+))");
+// Canvas adds -1 to -7 and then a UUID. Moodle and browsers add a number in brackets.
+const std::string kAdded = R"((?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-\d+| ?\(\d+\))*)";
 
-  std::smatch part;
-  if (std::regex_match(name, part, moodle)) {
-    const std::string student = part[1] == "Participant" ? "Participant " + part.str(2) : part[1];
-    return PlatformName{{student, Platform::kMoodle, part[2]}, part[3]};
-  }
-  if (std::regex_match(name, part, anonymous)) {
-    return PlatformName{{.name = part[2], .late = part[1].matched}, part[3]};
-  }
-  if (std::regex_match(name, part, canvas)) {
-    return PlatformName{{part[1], Platform::kCanvas, part[3], part[2].matched}, part[4]};
-  }
-  return std::nullopt;
-}
+}  // namespace
 
 std::optional<std::string> source_stem(const std::string& name) {
-  static const std::regex source(R"((.+?)(?:-\d+| ?\(\d+\))*(?:\.cu)+(?:\.txt)?)",
+  static const std::regex source("(.+?)" + kAdded + R"((?:\.cu)+(?:(?: ?\(\d+\))?\.txt)?)",
                                  std::regex::icase);
   std::smatch part;
-  if (!std::regex_match(name, part, source)) return std::nullopt;
+  if (!holds(lower_case(name), ".cu") || !std::regex_match(name, part, source)) return std::nullopt;
   return part[1];
 }
 
@@ -39,18 +26,22 @@ bool is_header(const std::string& name) {
   return std::regex_match(name, header);
 }
 
+bool is_answers_file(const std::string& name) {
+  const std::string lower = lower_case(name);
+  const std::string extension = lower.substr(std::min(lower.rfind('.'), lower.size()));
+  return holds(lower, "answer") && !source_stem(name) &&
+         is_among(extension, std::initializer_list<const char*>{"", ".md", ".markdown", ".txt"});
+}
+
 std::string as_written(const std::string& name) {
-  static const std::regex added(R"((?:-\d+| ?\(\d+\))*(\.[a-z]+)(?:\.txt)?$)");
+  static const std::regex added(kAdded + R"((\.[a-z]+)(?:\.txt)?$)");
   return std::regex_replace(lower_case(name), added, "$1");
 }
 
 std::string without_archive_suffix(const std::string& name) {
-  const std::string lower = lower_case(name);
-  for (const std::string_view suffix :
-       {".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst", ".7z", ".rar"}) {
-    if (lower.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
-  }
-  return name;
+  static const std::regex suffix(R"(\.(zip|tar|tgz|7z|rar|tar( ?\(\d+\)|-\d+)*\.(gz|bz2|xz|zst))$)",
+                                 std::regex::icase);
+  return std::regex_replace(name, suffix, "");
 }
 
 bool is_archive(const std::string& name) {
@@ -71,8 +62,17 @@ bool names_lab(std::string_view folder, std::string_view lab) {
 }
 
 bool is_litter(std::string_view name) {
-  return name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db" ||
-         name == "desktop.ini";
+  for (const std::string_view litter :
+       {"__MACOSX", "Thumbs.db", "desktop.ini", ".DS_Store", ".git", ".hg", ".svn", ".skeletons",
+        ".ipynb_checkpoints", ".history", ".cache", ".venv", ".vs", ".vscode", ".idea"}) {
+    if (name == litter) return true;
+  }
+  return name.starts_with("._") || name.starts_with(".Trash");
+}
+
+bool is_backup(std::string_view name) {
+  return name.starts_with('.') || name.starts_with('#') || name.ends_with('~') ||
+         name.ends_with(".bak") || name.ends_with(".orig") || holds(name, ".cu.saved-");
 }
 
 }  // namespace warpbook::grader

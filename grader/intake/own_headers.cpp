@@ -28,6 +28,7 @@ class Bundler {
 
  private:
   std::string with_new_names(const HandedFile& file) {
+    result_.used.push_back(&file);
     const std::string text = store_.read(file.node->source_id);
     std::string renamed;
     size_t copied = 0;
@@ -51,6 +52,7 @@ class Bundler {
     const fs::path expected = (from.path.parent_path() / name).lexically_normal();
     std::vector<const HandedFile*> found;
     for (const HandedFile& file : files_) {
+      if (file.node->source_id.empty() && file.node->problem.empty()) continue;
       if (file.path == expected) {
         found = {&file};
         break;

@@ -12,10 +12,11 @@
 
 namespace warpbook::grader {
 
-// A source or a header in a submission.
+// A file in a submission.
 struct HandedFile {
   const Node* node;
   fs::path path;
+  fs::path clone = {};  // The Git repository of the student's own that holds it, if one does.
 };
 
 struct Bundle {
@@ -23,6 +24,7 @@ struct Bundle {
   Headers headers = {};
   std::vector<std::string> missing = {};  // Included with quotes, and neither given nor handed in.
   std::string doubt = {};                 // A sentence, if a header cannot be told or read.
+  std::vector<const HandedFile*> used = {};  // The source and its headers.
 };
 
 // `given` has each name by which the lab's exercises can include a header of the workbook's. A

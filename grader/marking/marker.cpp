@@ -62,6 +62,24 @@ std::string store_headers(const Headers& headers, const TextStore& store) {
   return store.add(std::string(bytes.begin(), bytes.end()));
 }
 
+Headers read_headers(const std::string& id, const TextStore& store) {
+  return id.empty() ? Headers{} : nlohmann::json::from_cbor(store.read(id)).get<Headers>();
+}
+
+std::string to_text(const Result& result) {
+  nlohmann::json stored = {{"verdict", result.verdict}};
+  if (result.reference) stored["reference"] = *result.reference;
+  return stored.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::optional<Result> to_result(const std::string& text) {
+  const auto stored = nlohmann::json::parse(text, nullptr, false);
+  if (!stored.is_object()) return std::nullopt;
+  Result result{stored.at("verdict").get<Verdict>()};
+  if (stored.contains("reference")) result.reference = stored.at("reference").get<Verdict>();
+  return result;
+}
+
 Marker::Marker(const fs::path& root, const std::vector<std::string>& labs, const TextStore& sources,
                Conditions conditions, fs::path cache)
     : root_(root), sources_(sources), conditions_(std::move(conditions)), cache_(std::move(cache)) {
@@ -81,17 +99,12 @@ Marker::Marker(const fs::path& root, const std::vector<std::string>& labs, const
 
 std::optional<Result> Marker::recall(const Job& job) const {
   if (!fs::exists(record_of(job))) return std::nullopt;
-  // A power cut can leave a record empty. It is then as if there were none.
-  const auto stored = nlohmann::json::parse(read_text(record_of(job)), nullptr, false);
-  if (!stored.is_object()) return std::nullopt;
-  Result result{stored.at("verdict").get<Verdict>()};
-  if (stored.contains("reference")) result.reference = stored.at("reference").get<Verdict>();
-  return result;
+  return to_result(read_text(record_of(job)));
 }
 
 bool Marker::is_settled(const Job& job) const {
   const std::optional<Result> result = recall(job);
-  return result && (result->verdict.status != Status::kNeedsReview || result->verdict.is_lasting);
+  return result && result->is_settled();
 }
 
 void Marker::require_compiler(const std::string& lab_name) const {
@@ -124,9 +137,7 @@ Verdict Marker::examine(const Job& job, const fs::path& work) const try {
 }
 
 void Marker::record(const Job& job, const Result& result) const {
-  nlohmann::json stored = {{"verdict", result.verdict}};
-  if (result.reference) stored["reference"] = *result.reference;
-  write_file(record_of(job), stored.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  write_file(record_of(job), to_text(result));
 }
 
 std::vector<std::string> Marker::source_arguments(const Job& job, const std::string& text,
@@ -153,9 +164,8 @@ std::vector<std::string> Marker::source_arguments(const Job& job, const std::str
   const fs::path source = work / (job.exercise + ".cu");
   fs::create_directories(work);
   write_file(source, text);
-  if (!job.headers_id.empty()) {
-    const Headers headers = nlohmann::json::from_cbor(sources_.read(job.headers_id));
-    for (const auto& [name, header] : headers) write_file(work / name, header);
+  for (const auto& [name, header] : read_headers(job.headers_id, sources_)) {
+    write_file(work / name, header);
   }
   words.insert(words.end(), {"--source", source, "--work", work});
   if (const auto prefix = conditions_.sandbox.prefix(work, job.pass); !prefix.empty()) {

@@ -22,6 +22,7 @@ using Headers = std::map<std::string, std::string>;
 
 // Stores them as one text, and returns its id, or nothing if there are none.
 std::string store_headers(const Headers& headers, const TextStore& store);
+Headers read_headers(const std::string& id, const TextStore& store);
 
 struct Job {
   std::string lab;
@@ -41,7 +42,14 @@ struct Job {
 struct Result {
   Verdict verdict;
   std::optional<Verdict> reference = {};  // On a GPU: the reference solution's, in the same run.
+
+  // False for a "needs review" whose cause, such as a full disk, may have been fixed since.
+  bool is_settled() const { return verdict.status != Status::kNeedsReview || verdict.is_lasting; }
 };
+
+// A result as it is stored. A power cut can leave a text empty, which gives nothing.
+std::string to_text(const Result& result);
+std::optional<Result> to_result(const std::string& text);
 
 // The labs that the jobs belong to, each once.
 std::vector<std::string> labs_of(const std::vector<Job>& jobs);
@@ -62,7 +70,6 @@ class Marker {
   // The last result of this job, from this run or an earlier one.
   std::optional<Result> recall(const Job& job) const;
 
-  // False also after a "needs review" whose cause, such as a full disk, may have been mended since.
   bool is_settled(const Job& job) const;
 
   // Throws InputError unless the lab's first skeleton builds where students' code is confined.

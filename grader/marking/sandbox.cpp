@@ -29,7 +29,7 @@ Sandbox::Sandbox(fs::path root, const std::string& isolation, const Quota& quota
 
 std::vector<std::string> Sandbox::prefix(const fs::path& work, Pass pass) const {
   if (isolation_ == "none") return {};
-  return {root_ / "grader/confine",
+  return {root_ / "build/bin/warden",
           isolation_,
           backend_name(pass),
           work,

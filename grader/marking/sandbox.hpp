@@ -1,4 +1,4 @@
-// Chooses how students' code is confined. The script grader/confine does the confining: the judge
+// Chooses how students' code is confined. The warden does the confining: the judge
 // puts it before the compiler and the worker, and itself stays outside with the expected outputs.
 #pragma once
 
@@ -21,7 +21,7 @@ struct Quota {
 
 enum class Pass { kWarpsim, kGpu };
 
-// "sim" or "gpu", as the judge and grader/confine call them.
+// "sim" or "gpu", as the judge and the warden call them.
 const char* backend_name(Pass pass);
 
 class Sandbox {

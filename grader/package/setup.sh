@@ -9,7 +9,7 @@ export PATH=$PWD:$PATH MAMBA_ROOT_PREFIX=/tmp/mamba
 
 apt-get update -qq
 DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-  ca-certificates g++ make >/dev/null
+  ca-certificates g++ make tzdata >/dev/null
 
 tar --extract --file warpbook.tar.gz
 warpbook/common/make/install-nvcc /opt/cuda "$(<cuda-version)"

@@ -1,58 +1,31 @@
-// Every text that goes into the page passes through escape_markup(), most of them in cell().
 #include "class_report.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <map>
 
+#include "copying_report.hpp"
+#include "page.hpp"
+#include "student_page.hpp"
 #include "student_report.hpp"
-#include "system/markup.hpp"
+#include "system/text.hpp"
 
 namespace warpbook::grader {
 namespace {
 
 using Grades = std::vector<StudentGrade>;
+using html::cell;
+using html::number_cell;
 
 constexpr size_t kListLength = 10;
-
-constexpr const char* kHead = R"(<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<style>
-  :root { color-scheme: light dark; }
-  body { font: 15px/1.45 system-ui, sans-serif; max-width: 64rem; margin: 2rem auto; padding: 0 1rem; }
-  h2 { margin-top: 2.2rem; font-size: 1.2rem; }
-  .scroll { overflow-x: auto; }
-  table { border-collapse: collapse; }
-  th, td { padding: .25rem .7rem; border-bottom: 1px solid #8884; text-align: left; vertical-align: top; }
-  td { overflow-wrap: break-word; max-width: 36rem; }
-  td:first-child { white-space: nowrap; }
-  .number { text-align: right; font-variant-numeric: tabular-nums; }
-  .bar { display: flex; width: 16rem; height: 1.1rem; margin-top: .1rem; }
-  .key { display: inline-block; width: .8rem; height: .8rem; margin-right: .3rem; }
-  .full { background: #2a7ab0; } .partial { background: #8fc1e3; } .failed { background: #d9692e; }
-  .review { background: #9a62b5; } .blank { background: #8885; }
-</style>
-)";
-
-std::string cell(std::string_view text) {
-  return "<td>" + escape_markup(text);
-}
-
-std::string number_cell(std::optional<double> number) {
-  return "<td class=number>" + (number ? fmt::format("{:g}", *number) : "review");
-}
+constexpr size_t kLeadsListed = 20;
+constexpr size_t kChangesListed = 50;
+constexpr int kWithinLab = 3;  // The level of a heading.
 
 std::string student_cell(const StudentGrade& grade) {
-  std::string url;
-  for (const unsigned char byte : grade.folder) url += fmt::format("%{:02X}", byte);
-  return fmt::format("<td><a href=\"{}/feedback.txt\">{}</a>", url,
-                     escape_markup(grade.student.name));
+  return "<td>" + html::link(instructor_page_of(grade), grade.name());
 }
 
 std::string segment(const char* style, size_t count, size_t whole) {
@@ -60,70 +33,88 @@ std::string segment(const char* style, size_t count, size_t whole) {
                      100.0 * count / whole);
 }
 
-// A header that starts with '#' is over numbers. A section without rows is left out.
-std::string section(const std::string& heading, const std::vector<std::string>& headers,
-                    const std::vector<std::string>& rows) {
-  if (rows.empty()) return "";
-  std::string html = "<h2>" + escape_markup(heading) + "</h2>\n<div class=scroll><table>\n<tr>";
-  for (const std::string& header : headers) {
-    html += header.starts_with('#') ? "<th class=number>" + escape_markup(header.substr(1))
-                                    : "<th>" + escape_markup(header);
-  }
-  for (const std::string& row : rows) html += "\n<tr>" + row;
-  return html + "\n</table></div>\n";
-}
-
-std::vector<double> sorted_totals(const Grades& grades) {
+// Of those who handed in something.
+std::vector<double> sorted_totals(const Grades& grades, size_t lab) {
   std::vector<double> totals;
   for (const StudentGrade& grade : grades) {
-    if (grade.total()) totals.push_back(*grade.total());
+    const std::optional<double> total = grade.labs[lab].total();
+    if (total && grade.labs[lab].record != nullptr) totals.push_back(*total);
   }
   std::sort(totals.begin(), totals.end());
   return totals;
 }
 
-std::string headline(const Grades& grades) {
-  const std::vector<double> totals = sorted_totals(grades);
-  std::string text = fmt::format("Submissions: {}. Waiting for review: {}.", grades.size(),
-                                 grades.size() - totals.size());
+std::string headline(const Grades& grades, size_t lab) {
+  const std::vector<double> totals = sorted_totals(grades, lab);
+  const size_t submissions =
+      std::count_if(grades.begin(), grades.end(),
+                    [&](const StudentGrade& grade) { return grade.labs[lab].record != nullptr; });
+  std::string text = fmt::format("Submissions: {}. Waiting for review: {}.", submissions,
+                                 submissions - totals.size());
   if (totals.empty()) return text;
   const double median = (totals[(totals.size() - 1) / 2] + totals[totals.size() / 2]) / 2;
-  return text + fmt::format(" Median: {:g} of {:g} points.", median, grades.front().out_of());
+  return text +
+         fmt::format(" Median: {:g} of {:g} points.", median, grades.front().labs[lab].out_of());
 }
 
+// A whole class waits for its written marks, and a row for each would hide the other causes.
 std::string review_section(const Grades& grades) {
   std::vector<std::string> rows;
+  std::map<std::string, size_t> unmarked;
   for (const StudentGrade& grade : grades) {
-    std::map<std::string, std::vector<std::string>> exercises_by_cause;
-    for (const ExerciseGrade& exercise : grade.exercises) {
-      if (!exercise.score) exercises_by_cause[exercise.verdict.summary].push_back(exercise.name);
-    }
-    for (const auto& [cause, names] : exercises_by_cause) {
-      const std::string more =
-          names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "";
-      rows.push_back(student_cell(grade) + cell(names.front() + more) + cell(cause));
+    for (const LabGrade& lab : grade.labs) {
+      std::map<std::string, std::vector<std::string>> exercises_by_cause;
+      for (const ExerciseGrade& exercise : lab.exercises) {
+        if (exercise.score()) continue;
+        exercises_by_cause[exercise.verdict.summary].push_back(
+            grade.labs.size() > 1 ? exercise.name : short_name(exercise.name));
+      }
+      for (const std::string& doubt : lab.doubts) exercises_by_cause[doubt] = {lab.name};
+      for (const auto& [cause, names] : exercises_by_cause) {
+        const std::string more =
+            names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "";
+        rows.push_back(student_cell(grade) + cell(names.front() + more) + cell(cause));
+      }
+      if (!lab.written().score()) ++unmarked[lab.name];
     }
   }
-  return section("Needs review", {"Student", "Exercise", "Cause"}, rows);
+  for (const auto& [lab, count] : unmarked) {
+    rows.push_back(cell(fmt::format("{} of the class", count)) + cell(lab) +
+                   cell("Written answers wait for your points in marks.csv."));
+  }
+  return html::section("Needs review", {"Student", "Exercise", "Cause"}, rows);
 }
 
-std::string distribution_section(const Grades& grades) {
-  const double out_of = grades.front().out_of();
-  const std::vector<double> totals = sorted_totals(grades);
+std::string changes_section(const std::vector<Change>& changes) {
+  std::vector<std::string> rows;
+  for (const Change& change : changes) {
+    if (rows.size() == kChangesListed) {
+      rows.push_back(cell(fmt::format("changes.csv has {} more", changes.size() - kChangesListed)));
+      break;
+    }
+    rows.push_back(cell(change.student) + cell(change.item) + cell(change.before) +
+                   cell(change.after));
+  }
+  return html::section("Changed by this run", {"Student", "Mark", "Before", "Now"}, rows);
+}
+
+std::string distribution_section(const Grades& grades, size_t lab) {
+  const double out_of = grades.front().labs[lab].out_of();
+  const std::vector<double> totals = sorted_totals(grades, lab);
   if (totals.empty() || out_of == 0) return "";
   std::array<size_t, 10> counts{};
   for (const double total : totals) {
-    ++counts[std::min<size_t>(to_hundredths(100 * total / out_of) / 10, counts.size() - 1)];
+    ++counts[static_cast<size_t>(std::clamp(to_hundredths(100 * total / out_of) / 10, 0.0, 9.0))];
   }
   const size_t most = *std::max_element(counts.begin(), counts.end());
   std::vector<std::string> rows;
   for (size_t tenth = counts.size(); tenth-- > 0;) {
     const std::string range =
-        tenth == 9 ? "90 to 100%" : fmt::format("{} to under {}%", 10 * tenth, 10 * tenth + 10);
+        tenth == 9 ? "90% or more" : fmt::format("{} to under {}%", 10 * tenth, 10 * tenth + 10);
     rows.push_back(cell(range) + number_cell(counts[tenth]) + "<td><div class=bar>" +
                    segment("full", counts[tenth], most) + "</div>");
   }
-  return section("Marks", {"Total", "#Students", ""}, rows);
+  return html::section("Marks", {"Total", "#Students", ""}, rows, kWithinLab);
 }
 
 struct Outcome {
@@ -142,12 +133,14 @@ size_t outcome_of(const Verdict& verdict) {
   return verdict.status == Status::kNeedsReview ? 3 : 4;
 }
 
-std::string pass_rate_section(const Grades& grades) {
+std::string pass_rate_section(const Grades& grades, size_t lab) {
   std::vector<std::string> rows;
-  for (size_t i = 0; i < grades.front().exercises.size(); ++i) {
+  const std::vector<ExerciseGrade>& exercises = grades.front().labs[lab].exercises;
+  for (size_t i = 0; i < exercises.size(); ++i) {
     std::array<size_t, kOutcomes.size()> counts{};
-    for (const StudentGrade& grade : grades) ++counts[outcome_of(grade.exercises[i].verdict)];
-    std::string row = cell(grades.front().exercises[i].name) +
+    for (const StudentGrade& grade : grades)
+      ++counts[outcome_of(grade.labs[lab].exercises[i].verdict)];
+    std::string row = cell(short_name(exercises[i].name)) +
                       fmt::format("<td class=number>{:.0f}%", 100.0 * counts[0] / grades.size());
     std::string bar;
     for (size_t j = 0; j < counts.size(); ++j) {
@@ -163,97 +156,98 @@ std::string pass_rate_section(const Grades& grades) {
     key += fmt::format("<span class=\"key {}\"></span>{} &ensp;", outcome.style, outcome.label);
   }
   headers.emplace_back();
-  return section("Exercises", headers, rows) + key + "</p>\n";
+  return html::section("Exercises", headers, rows, kWithinLab) + key + "</p>\n";
 }
 
-// Summaries that differ only in line numbers, sizes and values tell of the same mistake.
-std::string without_numbers(std::string summary) {
-  std::erase_if(summary, [](unsigned char c) { return std::isdigit(c) || std::ispunct(c); });
-  return summary;
-}
-
-std::string mistakes_section(const Grades& grades) {
+// Each budget and each kind of finding is a cause of its own, and one answer may have several.
+std::string mistakes_section(const Grades& grades, size_t lab) {
   struct Mistake {
-    size_t students = 0;
-    const StudentGrade* example = nullptr;
-    const ExerciseGrade* exercise = nullptr;
+    std::string row;
+    std::set<const StudentGrade*> students = {};
   };
-  std::map<std::string, Mistake> by_kind;
+  std::map<std::pair<std::string, std::string>, Mistake> by_cause;
   for (const StudentGrade& grade : grades) {
-    for (const ExerciseGrade& exercise : grade.exercises) {
-      if (exercise.verdict.status != Status::kFailed) continue;
-      const std::string kind = exercise.name + without_numbers(exercise.verdict.summary);
-      ++by_kind.try_emplace(kind, Mistake{0, &grade, &exercise}).first->second.students;
+    for (const ExerciseGrade& exercise : grade.labs[lab].exercises) {
+      const Verdict& verdict = exercise.verdict;
+      if (verdict.status != Status::kFailed) continue;
+      for (const LostMark& loss :
+           verdict.losses.empty() ? std::vector{lost_mark(verdict.summary)} : verdict.losses) {
+        const Mistake first{cell(short_name(exercise.name)) + cell(first_line(loss.text)) +
+                            student_cell(grade)};
+        by_cause.try_emplace({exercise.name, loss.cause}, first)
+            .first->second.students.insert(&grade);
+      }
     }
   }
-  std::multimap<size_t, Mistake, std::greater<>> ranked;
-  for (const auto& entry : by_kind) ranked.emplace(entry.second.students, entry.second);
+  std::multimap<size_t, std::string, std::greater<>> ranked;
+  for (const auto& entry : by_cause) ranked.emplace(entry.second.students.size(), entry.second.row);
   std::vector<std::string> rows;
-  for (const auto& [students, mistake] : ranked) {
-    if (rows.size() == kListLength) break;
-    rows.push_back(number_cell(students) + cell(mistake.exercise->name) +
-                   cell(mistake.exercise->verdict.summary) + student_cell(*mistake.example));
+  for (const auto& [students, row] : ranked) {
+    if (rows.size() < kListLength) rows.push_back(number_cell(students) + row);
   }
-  return section("Commonest mistakes", {"#Students", "Exercise", "Mistake", "As made by"}, rows);
+  return html::section("Commonest mistakes", {"#Students", "Exercise", "Mistake", "As made by"},
+                       rows, kWithinLab);
 }
 
-std::string leaderboard_section(const Grades& grades, size_t index) {
+std::string leaderboard_section(const Grades& grades, size_t lab, size_t index) {
   std::multimap<double, const StudentGrade*, std::greater<>> by_speed;
   for (const StudentGrade& grade : grades) {
-    if (const auto speed = grade.exercises[index].speed) by_speed.emplace(speed->ratio(), &grade);
+    if (const auto speed = grade.labs[lab].exercises[index].speed)
+      by_speed.emplace(speed->ratio(), &grade);
   }
   std::vector<std::string> rows;
   for (const auto& [ratio, grade] : by_speed) {
     if (rows.size() == kListLength) break;
-    const Speed& speed = grade->exercises[index].speed.value();
+    const Speed& speed = grade->labs[lab].exercises[index].speed.value();
     rows.push_back(number_cell(rows.size() + 1) + student_cell(*grade) +
                    fmt::format("<td class=number>{:.3f}<td class=number>{}", speed.milliseconds,
                                ratio_with_noise(speed)));
   }
-  return section("Leaderboard: " + grades.front().exercises[index].name,
-                 {"#Place", "Student", "#Time (ms)", "#Speed (reference = 1)"}, rows);
+  return html::section("Leaderboard: " + short_name(grades.front().labs[lab].exercises[index].name),
+                       {"#Place", "Student", "#Time (ms)", "#Speed (reference = 1)"}, rows,
+                       kWithinLab);
 }
 
+// A column for each lab, or with one lab for each exercise.
 std::string students_section(const Grades& grades) {
-  std::vector<std::string> headers = {"Student", "#Total"};
-  for (const ExerciseGrade& exercise : grades.front().exercises) {
-    headers.push_back("#" + exercise.name);
-  }
+  std::vector<std::string> headers;
   std::vector<std::string> rows;
   for (const StudentGrade& grade : grades) {
-    std::string row = student_cell(grade) + (grade.student.late ? " (late)" : "");
-    row += number_cell(grade.total());
-    for (const ExerciseGrade& exercise : grade.exercises) row += number_cell(exercise.score);
+    headers = {"Student", "#Total", "#Percent"};
+    std::string row =
+        student_cell(grade) + number_cell(grade.total()) + number_cell(grade.percent());
+    const auto add = [&](const std::string& name, std::optional<double> mark) {
+      headers.push_back("#" + name);
+      row += number_cell(mark);
+    };
+    for (const LabGrade& lab : grade.labs) {
+      if (grade.labs.size() > 1) add(lab.name, lab.total());
+      if (lab.lateness.is_late) row += " (late)";
+      if (grade.labs.size() > 1) continue;
+      for (const Item& exercise : lab.exercises) add(short_name(exercise.name), exercise.score());
+      if (lab.written().points > 0) add("written", lab.written().score());
+    }
     rows.push_back(row);
   }
-  return section("Students", headers, rows);
-}
-
-// With one lab, its name before each exercise's would only widen every table.
-Grades with_short_names(Grades grades) {
-  const std::string first = grades.front().exercises.front().name;
-  const std::string lab = first.substr(0, first.find('/') + 1);
-  if (!grades.front().exercises.back().name.starts_with(lab)) return grades;
-  for (StudentGrade& grade : grades) {
-    for (ExerciseGrade& exercise : grade.exercises) exercise.name.erase(0, lab.size());
-  }
-  return grades;
+  return html::section("Students", headers, rows);
 }
 
 }  // namespace
 
-std::string class_report(const Grades& given, const std::string& title,
-                         const std::string& conditions) {
-  const Grades grades = with_short_names(given);
-  std::string html =
-      fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n<p>{2}</p>\n<p>{3}</p>\n", kHead,
-                  escape_markup(title), headline(grades), escape_markup(conditions));
-  html += review_section(grades) + distribution_section(grades) + pass_rate_section(grades) +
-          mistakes_section(grades);
-  for (size_t i = 0; i < grades.front().exercises.size(); ++i) {
-    html += leaderboard_section(grades, i);
+std::string class_report(const Grades& grades, const RunNews& news) {
+  std::string markup = html::head(news.title) + html::element("p", news.conditions);
+  for (const std::string& warning : news.warnings) markup += html::element("p", warning, "warning");
+  markup += review_section(grades) + changes_section(news.changes) +
+            leads_section(news.leads, kLeadsListed);
+  const std::vector<LabGrade>& labs = grades.front().labs;
+  for (size_t lab = 0; lab < labs.size(); ++lab) {
+    markup += html::element("h2", labs[lab].name) + html::element("p", headline(grades, lab)) +
+              distribution_section(grades, lab) + pass_rate_section(grades, lab) +
+              mistakes_section(grades, lab);
+    for (size_t i = 0; i < labs[lab].exercises.size(); ++i)
+      markup += leaderboard_section(grades, lab, i);
   }
-  return html + students_section(grades);
+  return markup + students_section(grades);
 }
 
 }  // namespace warpbook::grader

@@ -3,14 +3,21 @@
 #include <string>
 #include <vector>
 
-#include "grades.hpp"
+#include "similar/leads.hpp"
 
 namespace warpbook::grader {
 
-// One HTML page that loads nothing and runs nothing: what needs review, the distribution of marks,
-// pass rates, the commonest mistakes, the leaderboard if a GPU ran, and every student's marks.
-// `given` must not be empty. `conditions` is a sentence on how the class was graded.
-std::string class_report(const std::vector<StudentGrade>& given, const std::string& title,
-                         const std::string& conditions);
+// What a run has to say besides the marks.
+struct RunNews {
+  std::string title;
+  std::string conditions;  // A sentence on how the class was graded.
+  Warnings warnings = {};
+  std::vector<Change> changes = {};
+  std::vector<Lead> leads = {};
+};
+
+// One HTML page: what needs a look, and for each lab the distribution of marks, pass rates, the
+// commonest mistakes and the leaderboards if a GPU ran. `grades` must not be empty.
+std::string class_report(const std::vector<StudentGrade>& grades, const RunNews& news);
 
 }  // namespace warpbook::grader

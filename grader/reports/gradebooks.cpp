@@ -4,138 +4,128 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
+#include <map>
 
-#include "system/text.hpp"
+#include "text/plain_text.hpp"
 
 namespace warpbook::grader {
 namespace {
 
-std::string cell(const std::optional<double>& number) {
-  return number ? fmt::format("{:g}", *number) : "";
+bool has_submission(const StudentGrade& grade) {
+  return std::any_of(grade.labs.begin(), grade.labs.end(),
+                     [](const LabGrade& lab) { return lab.record != nullptr; });
 }
 
-std::optional<double> scaled_total(const StudentGrade& grade, double maximum) {
-  if (!grade.total() || grade.out_of() == 0) return std::nullopt;
-  return to_hundredths(*grade.total() / grade.out_of() * maximum);
-}
-
-Row gradebook_row(const StudentGrade& grade) {
-  Row row = {grade.student.name, grade.student.id};
-  std::vector<std::string> notes = grade.notes;
-  for (const ExerciseGrade& exercise : grade.exercises) {
-    row.push_back(exercise.score ? cell(exercise.score) : "needs review");
-    const std::string& cause = exercise.verdict.summary;
-    if (!exercise.score && std::find(notes.begin(), notes.end(), cause) == notes.end()) {
-      notes.push_back(cause);
-    }
+// A student has another id in each of Moodle's assignments.
+std::optional<size_t> worksheet_row(const StudentGrade& grade, const MoodleWorksheet& worksheet) {
+  for (const Student& alias : grade.person->known_as) {
+    const auto row = alias.platform == Platform::kMoodle ? worksheet.row_of(alias) : std::nullopt;
+    if (row) return row;
   }
-  row.insert(row.end(), {cell(grade.total()), cell(grade.out_of()), cell(scaled_total(grade, 100)),
-                         grade.student.late ? "yes" : "no", fmt::to_string(fmt::join(notes, " "))});
-  return row;
-}
-
-std::string trimmed(std::string text) {
-  text.erase(text.find_last_not_of(' ') + 1);
-  return text.erase(0, text.find_first_not_of(' '));
-}
-
-std::optional<size_t> column_named(const Row& header, const std::string& name) {
-  for (size_t i = 0; i < header.size(); ++i) {
-    if (lower_case(trimmed(header[i])) == lower_case(name)) return i;
-  }
-  return std::nullopt;
-}
-
-// Moodle writes its maximum with two decimals, after the language's decimal mark.
-std::optional<double> parse_maximum(const std::string& written) {
-  std::string text = trimmed(written);
-  std::replace(text.begin(), text.end(), ',', '.');
-  double value = 0;
-  const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (result.ptr != text.data() + text.size() || !(value > 0) || std::isinf(value))
-    return std::nullopt;
-  return value;
+  Student student = grade.person->student;
+  if (student.platform == Platform::kMoodle && student.email.empty()) return std::nullopt;
+  student.platform = Platform::kNone;
+  return worksheet.row_of(student);
 }
 
 }  // namespace
 
 Sheet gradebook(const std::vector<StudentGrade>& grades) {
-  Row header = {"student", "id"};
-  for (const ExerciseGrade& exercise : grades.front().exercises) header.push_back(exercise.name);
-  header.insert(header.end(), {"total", "out_of", "percent", "late", "notes"});
-  Sheet sheet{{header}};
-  for (const StudentGrade& grade : grades) sheet.rows.push_back(gradebook_row(grade));
-  return sheet;
-}
-
-Sheet canvas_import(const std::vector<StudentGrade>& grades, const std::string& assignment) {
-  Sheet sheet{{{"Student", "ID", "SIS User ID", "SIS Login ID", "Section", assignment},
-               {"Points Possible", "", "", "", "", cell(grades.front().out_of())}}};
+  std::set<std::string> labs_with_extra;
   for (const StudentGrade& grade : grades) {
-    if (grade.student.platform != Platform::kCanvas || !grade.total()) continue;
-    sheet.rows.push_back({grade.student.name, grade.student.id, "", "", "", cell(grade.total())});
-  }
-  return sheet;
-}
-
-MoodleWorksheet::MoodleWorksheet(Sheet sheet, const std::string& grade_header)
-    : sheet_(std::move(sheet)) {
-  if (sheet_.rows.size() < 2) {
-    throw InputError("The worksheet has no rows below its header, or its lines end in CR alone.");
-  }
-  const Row& header = sheet_.rows.front();
-  const std::optional<size_t> found = column_named(header, grade_header);
-  if (!found) {
-    throw InputError(
-        fmt::format("The worksheet has no column \"{}\". Name the grade's column with "
-                    "--grade-column. Its columns are: {}",
-                    grade_header, fmt::join(header, ", ")));
-  }
-  grade_column_ = *found;
-  id_column_ = column_named(header, "Identifier").value_or(0);
-  maximum_column_ = column_named(header, "Maximum Grade").value_or(grade_column_ + 1);
-  for (size_t i = 1; i < sheet_.rows.size(); ++i) {
-    const Row& row = sheet_.rows[i];
-    const bool is_whole = std::max(grade_column_, maximum_column_) < row.size();
-    if (id_in(row).empty() || (is_whole && parse_maximum(row[maximum_column_]))) continue;
-    throw InputError(
-        fmt::format("Row {} of the worksheet has no number in column {}, the maximum grade. The "
-                    "assignment must be graded in points.",
-                    i + 1, maximum_column_ + 1));
-  }
-}
-
-// "123" from "Participant 123" or "Teilnehmer/in123".
-std::string MoodleWorksheet::id_in(const Row& row) const {
-  const std::string identifier = id_column_ < row.size() ? row[id_column_] : "";
-  const size_t start = std::min(identifier.find_first_of("0123456789"), identifier.size());
-  return identifier.substr(start, identifier.find_first_not_of("0123456789", start) - start);
-}
-
-bool MoodleWorksheet::is_row_of(const Row& row, const Student& student) const {
-  return student.platform == Platform::kMoodle && id_in(row) == student.id;
-}
-
-Sheet MoodleWorksheet::filled(const std::vector<StudentGrade>& grades) const {
-  Sheet sheet = sheet_;
-  for (const StudentGrade& grade : grades) {
-    for (auto row = sheet.rows.begin() + 1; row != sheet.rows.end(); ++row) {
-      if (!is_row_of(*row, grade.student)) continue;
-      const std::string& maximum = (*row)[maximum_column_];
-      const std::optional<double> total = scaled_total(grade, *parse_maximum(maximum));
-      if (!total) continue;
-      std::string& mark = (*row)[grade_column_] = fmt::format("{:.2f}", *total);
-      if (maximum.find(',') != std::string::npos) std::replace(mark.begin(), mark.end(), '.', ',');
+    for (const LabGrade& lab : grade.labs) {
+      if (lab.extra.by_hand) labs_with_extra.insert(lab.name);
     }
   }
+  Sheet sheet{{Row()}};
+  for (const StudentGrade& grade : grades) {
+    Row header;
+    Row row;
+    const auto add = [&](const std::string& name, const std::string& cell) {
+      header.push_back(name);
+      row.push_back(cell);
+    };
+    add("student", grade.name());
+    add("id", grade.person->student.id);
+    bool is_late = false;
+    for (const LabGrade& lab : grade.labs) {
+      for (const Item& exercise : lab.exercises) add(exercise.name, mark_text(exercise.score()));
+      if (const Item written = lab.written(); written.points > 0)
+        add(written.name, mark_text(written.score()));
+      if (labs_with_extra.contains(lab.name)) add(lab.extra.name, mark_text(lab.extra.score()));
+      is_late |= lab.lateness.is_late;
+    }
+    add("total", number_text(grade.total()));
+    add("out_of", number_text(grade.out_of()));
+    add("percent", number_text(grade.percent()));
+    add("late", is_late ? "yes" : "no");
+    add("notes", fmt::to_string(fmt::join(grade.notes(), " ")));
+    for (const LabGrade& lab : grade.labs) {
+      if (grade.labs.size() > 1) add(lab.name, mark_text(lab.total()));
+    }
+    sheet.rows[0] = header;
+    sheet.rows.push_back(row);
+  }
   return sheet;
 }
 
-bool MoodleWorksheet::lists(const Student& student) const {
-  return std::any_of(sheet_.rows.begin() + 1, sheet_.rows.end(),
-                     [&](const Row& row) { return is_row_of(row, student); });
+Sheet canvas_import(const std::vector<StudentGrade>& grades, const std::string& assignment,
+                    Warnings& warnings) {
+  Sheet sheet{{{"Student", "ID", "SIS User ID", "SIS Login ID", "Section", assignment},
+               {"Points Possible", "", "", "", "", number_text(grades.front().out_of())}}};
+  std::vector<std::string> unknown;
+  for (const StudentGrade& grade : grades) {
+    if (!has_submission(grade)) continue;
+    const std::string id = grade.person->canvas_id();
+    if (id.empty()) unknown.push_back(grade.name());
+    if (!id.empty() && grade.total())
+      sheet.rows.push_back({grade.name(), id, "", "", "", number_text(grade.total())});
+  }
+  if (!unknown.empty()) {
+    warnings.push_back(
+        fmt::format("These have no Canvas id, so they are not in the import for {}: {}.",
+                    assignment, some_of(unknown)));
+  }
+  return sheet;
+}
+
+Sheet moodle_import(const std::vector<StudentGrade>& grades, const MoodleWorksheet& worksheet,
+                    Warnings& warnings) {
+  std::multimap<size_t, const StudentGrade*> by_row;
+  std::map<size_t, std::string> missing = worksheet.handed_in();
+  for (const StudentGrade& grade : grades) {
+    if (!has_submission(grade)) continue;
+    if (const auto row = worksheet_row(grade, worksheet)) {
+      by_row.emplace(*row, &grade);
+      missing.erase(*row);
+    } else {
+      warnings.push_back(fmt::format("The worksheet has no row for {}.", grade.name()));
+    }
+  }
+  std::map<size_t, double> shares;
+  for (const auto& [row, grade] : by_row) {
+    if (by_row.count(row) > 1) {
+      warnings.push_back(
+          fmt::format("Row {} of the worksheet is left as it was: it may be {}'s or another's.",
+                      row + 1, grade->name()));
+    } else if (grade->total() && grade->out_of() > 0) {
+      shares[row] = grade->earned() / grade->out_of();
+    }
+  }
+  for (const auto& [row, name] : missing) {
+    warnings.push_back(
+        fmt::format("The worksheet says that {} handed in work, but no download had it.", name));
+  }
+  return worksheet.filled(shares);
+}
+
+Sheet changes_sheet(const std::vector<Change>& changes) {
+  Sheet sheet{{{"run", "student", "item", "before", "after"}}};
+  for (const Change& change : changes) {
+    sheet.rows.push_back(
+        {std::to_string(change.run), change.student, change.item, change.before, change.after});
+  }
+  return sheet;
 }
 
 }  // namespace warpbook::grader

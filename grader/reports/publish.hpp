@@ -1,29 +1,20 @@
-// Writes a run's files, and tells the instructor what is in them.
+// Writes a term's files, and tells the instructor what is in them.
 #pragma once
 
-#include <optional>
 #include <string>
-#include <vector>
 
-#include "gradebooks.hpp"
-#include "grades.hpp"
 #include "storage/output_folder.hpp"
+#include "term/term.hpp"
 
 namespace warpbook::grader {
 
-// Writes results.json and feedback.txt. Returns the grade without its long texts, which is all that
-// the class's files need, so that a class's feedback never sits in memory together.
-StudentGrade publish_student(const OutputFolder& out, StudentGrade grade);
+// The column in Canvas.
+std::string name_of(const Assignment& assignment);
 
-struct ClassFiles {
-  std::string assignment;
-  std::string conditions;  // A sentence on how the class was graded.
-  std::optional<MoodleWorksheet> worksheet;
-};
-
-// Writes gradebook.csv and report.html, and canvas.csv and moodle.csv where they apply. Then prints
-// the marks and where they are.
-void publish_class(const OutputFolder& out, const std::vector<StudentGrade>& grades,
-                   const ClassFiles& files);
+// Saves the ledger, writes every file from it, and removes those of earlier runs that no longer
+// apply. `conditions` is a sentence on how the class was graded. Returns what to print.
+std::string publish(const Syllabus& syllabus, Ledger& ledger, const Term& term,
+                    const TextStore& store, const OutputFolder& out, const std::string& conditions,
+                    Warnings warnings);
 
 }  // namespace warpbook::grader

@@ -1,9 +1,10 @@
-// What one student gets back.
+// What one student gets back as text.
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "grades.hpp"
+#include "term/grades.hpp"
 
 namespace warpbook::grader {
 
@@ -14,10 +15,13 @@ std::string results_json(const StudentGrade& grade);
 // feedback.txt: the marks, and for each loss its cause and how to replay it.
 std::string feedback_text(const StudentGrade& grade);
 
+// Sentences on how an exercise's score came about.
+std::vector<std::string> remarks_on(const ExerciseGrade& exercise);
+
+// All that the judge said.
+std::string verdict_text(const Verdict& verdict);
+
 // Such as "0.934 ± 0.012".
 std::string ratio_with_noise(const Speed& speed);
-
-// `text` as one line of valid UTF-8, for names and paths, which may hold any bytes.
-std::string printable(const std::string& text);
 
 }  // namespace warpbook::grader

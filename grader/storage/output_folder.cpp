@@ -2,7 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/file.h>
+
+#include <sstream>
 
 #include "system/text.hpp"
 
@@ -39,10 +42,31 @@ OutputFolder::OutputFolder(const fs::path& path) : path_(fs::absolute(path)) {
 
 void OutputFolder::write(const fs::path& relative, std::string_view text) const {
   const fs::path file = path_ / relative;
-  if (fs::exists(file) && !fs::exists(receipt(read_text(file)))) set_aside(file);
+  if (fs::exists(file)) {
+    const std::string old = read_text(file);
+    if (!fs::exists(receipt(old))) {
+      set_aside(file);
+    } else if (old == text) {
+      return;
+    }
+  }
   fs::create_directories(file.parent_path());
-  write_file(receipt(text), "");  // First, so that a run killed in between leaves no stranger.
+  accept(text);  // First, so that a run killed in between leaves no stranger.
   write_file(file, text);
+}
+
+void OutputFolder::remove_all_but(const std::set<std::string>& files) const {
+  const fs::path list = state() / "files";
+  std::istringstream earlier(fs::exists(list) ? read_text(list) : "");
+  for (std::string name; std::getline(earlier, name);) {
+    if (files.contains(name) || !fs::is_regular_file(path_ / name)) continue;
+    if (!fs::exists(receipt(read_text(path_ / name)))) continue;
+    std::error_code not_empty;
+    for (fs::path part = name; !part.empty() && fs::remove(path_ / part, not_empty);) {
+      part = part.parent_path();
+    }
+  }
+  write_file(list, fmt::to_string(fmt::join(files, "\n")));
 }
 
 fs::path OutputFolder::receipt(std::string_view text) const {

@@ -2,6 +2,8 @@
 // that holds other things, and it sets aside a result that someone has edited by hand.
 #pragma once
 
+#include <set>
+#include <string>
 #include <string_view>
 
 #include "system/files.hpp"
@@ -23,6 +25,13 @@ class OutputFolder {
   // Replaces a file whole, making its folder if need be. An edited "gradebook.csv" is first renamed
   // "gradebook.edited-1.csv", with a message on standard error.
   void write(const fs::path& relative, std::string_view text) const;
+
+  // Lets `write` replace a file that has this text, since what was edited in it has been read.
+  void accept(std::string_view text) const { write_file(receipt(text), ""); }
+
+  // Removes the other files that an earlier call was given, unless they were edited. So no sheet or
+  // page stays behind with marks that no longer hold.
+  void remove_all_but(const std::set<std::string>& files) const;
 
  private:
   fs::path receipt(std::string_view text) const;

@@ -6,6 +6,8 @@
 #include <clocale>
 #include <memory>
 
+#include "system/process.hpp"
+
 namespace warpbook::grader {
 namespace {
 
@@ -44,6 +46,15 @@ std::string zip(const Files& files) {
 
 std::string tar_gz(const Files& files) {
   return pack(files, ".tar.gz");
+}
+
+void commit_all(const fs::path& folder, const std::string& time) {
+  const Ending ending = run_process({{"sh", "-c",
+                                      "git init -q --template= && git add . && git -c user.name=a "
+                                      "-c user.email=a@a commit -qm work"},
+                                     {"GIT_COMMITTER_DATE=" + time, "GIT_CONFIG_GLOBAL=/dev/null"},
+                                     folder});
+  if (!ending.succeeded()) throw std::runtime_error(ending.output);
 }
 
 std::string replaced(std::string text, const std::string& old, const std::string& replacement) {

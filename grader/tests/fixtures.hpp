@@ -18,6 +18,10 @@ void write_files(const fs::path& folder, const Files& files);
 std::string zip(const Files& files);
 std::string tar_gz(const Files& files);
 
+// Commits all that the folder holds, as if at that time. The folder becomes a repository if it is
+// none.
+void commit_all(const fs::path& folder, const std::string& time);
+
 // `text` with its first `old` replaced. Throws if there is none.
 std::string replaced(std::string text, const std::string& old, const std::string& replacement);
 

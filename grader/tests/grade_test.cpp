@@ -4,6 +4,7 @@
 
 #include "desk.hpp"
 #include "intake/answers.hpp"
+#include "system/text.hpp"
 #include "testing/catch.hpp"
 
 namespace warpbook::grader {
@@ -68,6 +69,76 @@ TEST_CASE("What `make submit` packs is what the grader reads") {
   CHECK_THAT(desk.read("out/ann/feedback.txt"), mentions("labs/" + kLab + "/3_tree.cu holds zero"));
 }
 
+TEST_CASE("`make answers` writes every question, and what `make submit` packs of it is shown") {
+  const Syllabus syllabus = read_syllabus(top_folder());
+  const Desk desk;
+  for (const Lab& lab : syllabus.labs) {
+    const fs::path home = fs::path("labs") / lab.name;
+    const NumberedTexts& questions = syllabus.questions.at(lab.name);
+    if (questions.empty()) continue;
+    desk.put({{home / "README.md", read_text(home / "README.md")}, {home / "lab.toml", ""}});
+    const Command start{{top_folder() / "common/make/start-answers", lab.name}, {}, desk.path()};
+    REQUIRE(run_process(start).succeeded());
+    const std::string blank = desk.read(home / "answers.md");
+    CAPTURE(lab.name);
+    CHECK(written_answers_in(blank, questions).empty());
+    CHECK(model_answers_of(top_folder(), lab.name).contains(questions.rbegin()->first));
+    desk.put({{home / "answers.md", blank + "Because.\r\n"}});
+    run_process(start);
+    CHECK(written_answers_in(desk.read(home / "answers.md"), questions) ==
+          NumberedTexts{{questions.rbegin()->first, "Because."}});
+  }
+  fs::create_directory(desk.path() / "grader");
+  fs::copy_file(top_folder() / "grader/submit", desk.path() / "grader/submit");
+  REQUIRE(run_process({{desk.path() / "grader/submit", kLab}}).succeeded());
+  desk.grade({"build/" + kLab + ".tar.gz", "--out=out", "--student=ann"});
+  CHECK_THAT(desk.read("out/ann/feedback.html"), mentions("Because.") && !mentions("Model answer"));
+  CHECK_THAT(desk.read("out/instructor/students/ann.html"), mentions("It is worth it when"));
+}
+
+TEST_CASE("The autograder stops before Gradescope does, and keeps what it has", "[compiles]") {
+  const Desk desk;
+  const std::string grade = "#!/bin/sh\nexec " +
+                            quoted_for_shell(top_folder() / "build/bin/grade") +
+                            " --isolation=none \"$@\"\n";
+  desk.put({{"bin/grade", grade},
+            {"source/labs", kLab + "\n"},
+            {"source/seconds", "600\n"},
+            {"source/course.toml", "limits.seconds = 600\n"},
+            {"submission/3_tree.cu", solution("3_tree")},
+            {"submission/4_warp.cu",
+             solution("4_warp") +
+                 "int forever = [] { for (volatile int on = 1; on;) {} return 0; }();\n"},
+            {"results/results.json", "{}"}});
+  fs::permissions(desk.path() / "bin/grade", fs::perms::owner_all);
+  // In place of the clock, this ends the grader once it has given its first mark.
+  desk.put({{"bin/timeout", R"(#!/bin/bash
+      shift 2; "$@" & until grep -qs '"passed"' "$AUTOGRADER/results/results.json"; do sleep 0.1; done
+      kill $!; exit 124)"}});
+  fs::permissions(desk.path() / "bin/timeout", fs::perms::owner_all);
+  const Ending ending =
+      run_process({{top_folder() / "grader/package/run_autograder"},
+                   {"AUTOGRADER=" + desk.path().string(), "TMPDIR=" + desk.path().string(),
+                    "PATH=" + (desk.path() / "bin:").string() + environment_variable("PATH")}},
+                  {.wall_seconds = 600});
+  INFO(ending.output);
+  CHECK(ending.succeeded());
+  const json results = json::parse(desk.read("results/results.json"));
+  CHECK(results.at("score") == 20);
+  CHECK(results.at("output").get<std::string>().starts_with("NEEDS REVIEW"));
+}
+
+TEST_CASE("An autograder that would not fit its container is refused when it is packed",
+          "[compiles]") {
+  const Desk desk;
+  desk.put({{"course.toml", ""}});
+  const fs::path zip = desk.path() / "autograder.zip";
+  const Ending ending =
+      run_process({{"grader/package/gradescope", zip, "nvcc", "", "1"}, {"MEMORY=100"}});
+  CHECK_THAT(ending.output, mentions("does not fit") && mentions("MEMORY="));
+  CHECK_FALSE(fs::exists(zip));
+}
+
 TEST_CASE("A student's own header is packed and used, and one that is left out is no zero",
           "[compiles]") {
   const Desk desk;
@@ -111,7 +182,7 @@ TEST_CASE("A run that is killed and started again gives an unbroken run's files"
 
   Command without_compiler = desk.command(arguments);
   without_compiler.environment.emplace_back("NVCC_APPEND_FLAGS=--out-of-order");
-  CHECK_THAT(run_process(without_compiler).output, mentions("3 of 3 done already"));
+  CHECK_THAT(run_process(without_compiler).output, mentions("Marks that this run changed: 0."));
   CHECK(desk.read("out/bo/results.json") == desk.read("unbroken/bo/results.json"));
 }
 
@@ -140,8 +211,18 @@ TEST_CASE("The installed grader and warpsim work from any folder", "[compiles]")
   desk.put({{"ann/3_tree.cu", solution("3_tree")}});
   Command grade = desk.command({"ann", "--out=out", "--student=ann", "--results-file=copy.json"});
   grade.arguments.front() = prefix / "bin/grade";
+  for (const std::string tool : {"make", "apt-get", "micromamba", "conda"}) {
+    desk.put({{"spies/" + tool, "#!/bin/sh\ntouch \"$0.was-run\"\n"}});
+    fs::permissions(desk.path() / "spies" / tool, fs::perms::all);
+  }
+  grade.environment.push_back("PATH=" + (desk.path() / "spies:").string() +
+                              environment_variable("PATH"));
+  desk.put({{"sheet.csv", "Identifier,Full name,Grade,Maximum Grade\nParticipant 1,Ann,,110\n"}});
+  grade.arguments.emplace_back("--worksheet=sheet.csv");
   const Ending ending = run_process(grade);
   INFO(ending.output);
+  CHECK_THAT(desk.read("out/moodle.csv"), mentions("Ann,20.00,110"));
+  CHECK(std::distance(fs::directory_iterator(desk.path() / "spies"), {}) == 4);
   CHECK(desk.test("ann", kLab + "/3_tree").at("status") == "passed");
   CHECK(desk.read("copy.json") == desk.read("out/ann/results.json"));
 

@@ -1,6 +1,5 @@
 // From what was handed in to each student's answers, against a small made-up workbook.
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "fixtures.hpp"
 #include "intake/answers.hpp"
@@ -15,7 +14,7 @@ const std::string kTree = "02-reductions/3_tree";
 const std::string kWork = "int tree;\nint leaf;\n";
 const std::string kSkeleton = "// TODO\n";
 
-Lab lab_of(const std::string& name, const std::vector<std::string>& exercises) {
+Lab lab_with(const std::string& name, const std::vector<std::string>& exercises) {
   Lab lab{name, "", {}};
   for (const std::string& exercise : exercises) lab.exercises.emplace_back().name = exercise;
   return lab;
@@ -41,11 +40,15 @@ class Intake {
   // Puts the files in the inbox and reads `path`, which is relative to it.
   std::vector<Submission> read(const Files& files, const std::string& path = ".") {
     write_files(inbox(), files);
-    const Roll roll = split_students(read_tree(inbox() / path, store_, limits), labs_);
+    const Roll roll = RollTaker(labs_).split(read_tree(inbox() / path, store_, limits));
     ignored = roll.ignored;
-    const AnswerFinder finder(root(), labs_, chosen_labs, store_);
+    Syllabus syllabus{root(), labs_, {}};
+    for (const Lab& lab : labs_) syllabus.questions[lab.name] = {};
+    const AnswerFinder finder(syllabus, chosen_labs, store_);
     std::vector<Submission> submissions;
-    for (const HandIn& hand_in : roll.hand_ins) submissions.push_back(finder.find(hand_in));
+    for (const Download& download : roll.downloads) {
+      for (const HandIn& hand_in : download) submissions.push_back(finder.find(hand_in));
+    }
     return submissions;
   }
 
@@ -57,15 +60,16 @@ class Intake {
 
   // The text that would be marked, or why there is none.
   std::string text(const Submission& submission, const std::string& exercise = kTree) const {
-    const Answer answer = submission.answer(exercise);
+    const Answer answer =
+        submission.answers.contains(exercise) ? submission.answers.at(exercise) : Answer{};
+    if (answer.is_blank() && !submission.doubt.empty()) return "in doubt: " + submission.doubt;
     if (answer.kind == Answer::Kind::kWritten) return store_.read(answer.source_id);
     if (answer.kind == Answer::Kind::kInDoubt) return "in doubt: " + answer.doubt;
     return answer.kind == Answer::Kind::kMissing ? "missing" : "untouched";
   }
 
   Headers headers(const Submission& submission) const {
-    const std::string id = submission.answer(kTree).headers_id;
-    return id.empty() ? Headers{} : nlohmann::json::from_cbor(store_.read(id)).get<Headers>();
+    return read_headers(submission.answers.at(kTree).headers_id, store_);
   }
 
   std::map<std::string, std::string> texts(const std::vector<Submission>& submissions) const {
@@ -83,9 +87,9 @@ class Intake {
 
   TemporaryFolder root_;
   TextStore store_{root() / "store"};
-  std::vector<Lab> labs_ = {lab_of("01-filter", {"1_global", "4_fast"}),
-                            lab_of("02-reductions", {"3_tree", "4_warp"}),
-                            lab_of("03-cnat", {"4_fast"})};
+  std::vector<Lab> labs_ = {lab_with("01-filter", {"1_global", "4_fast"}),
+                            lab_with("02-reductions", {"3_tree", "4_warp"}),
+                            lab_with("03-cnat", {"4_fast"})};
 };
 
 using Texts = std::map<std::string, std::string>;
@@ -280,7 +284,7 @@ TEST_CASE("An answer takes along the headers of its own that it includes, and no
   CHECK(intake.headers(ann) == Headers{{"all.h", "#include \"sums.cuh\"\n"},
                                        {"cnat.hpp", "// caf\xE9\n"},
                                        {"sums.cuh", "#include \"all.h\"\n"}});
-  CHECK(ann.unreadable.empty());
+  CHECK(ann.doubt.empty());
 }
 
 TEST_CASE("A header is found under the name that a platform gave it, or its doubt is told") {
@@ -298,7 +302,7 @@ TEST_CASE("A header is found under the name that a platform gave it, or its doub
   CHECK(intake.headers(all[0]) == Headers{{"sums-1.cuh", "ann's"}});
   CHECK_THAT(intake.text(all[1]), mentions("in doubt") && mentions("sums-1.cuh or sums-2.cuh"));
   CHECK_THAT(intake.text(all[2]), mentions("in doubt") && mentions("UTF-16"));
-  CHECK(all[3].answer(kTree).missing_headers == std::vector<std::string>{"sums.cuh"});
+  CHECK(all[3].answers.at(kTree).missing_headers == std::vector<std::string>{"sums.cuh"});
 }
 
 }  // namespace warpbook::grader

@@ -1,6 +1,7 @@
-// Watches a confined command from outside, and stops it when its processes together hold too much
-// memory or disk. It ends as the command did, so the judge need not know that it is there.
-// Usage, from grader/confine: warden bubblewrap|user WORK MEMORY_MIB DISK_MIB COMMAND...
+// Runs a command on a student's behalf: the compiler, or the program that it made. It confines the
+// command, watches it from outside, and stops it when its processes together hold too much
+// memory or disk. It ends as the command did, so the judge need not know that it is there. Usage:
+// warden bubblewrap|user sim|gpu WORK MEMORY_MIB PROCESSES DISK_MIB COMMAND...
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include <string_view>
 
 #include "filter.hpp"
+#include "policy.hpp"
 #include "usage.hpp"
 
 namespace warpbook::warden {
@@ -18,13 +20,6 @@ namespace {
 
 constexpr int kCannotRun = 126;
 constexpr timespec kInterval{.tv_sec = 0, .tv_nsec = 100'000'000};
-
-struct Watch {
-  bool in_bubblewrap;
-  const char* work;
-  uint64_t memory_mib;
-  uint64_t disk_mib;
-};
 
 [[noreturn]] void die_by(int signal) {
   sigset_t none;
@@ -35,11 +30,11 @@ struct Watch {
   _exit(128 + signal);
 }
 
-[[noreturn]] void end_like(int status, const Watch& watch) {
+[[noreturn]] void end_like(int status, const Confinement& confinement) {
   if (WIFSIGNALED(status)) die_by(WTERMSIG(status));
   // bwrap turns a fatal signal into an exit status. The judge explains signals, so turn it back.
   for (const int signal : {SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV, SIGTERM, SIGXFSZ}) {
-    if (watch.in_bubblewrap && WEXITSTATUS(status) == 128 + signal) die_by(signal);
+    if (confinement.in_bubblewrap && WEXITSTATUS(status) == 128 + signal) die_by(signal);
   }
   _exit(WEXITSTATUS(status));
 }
@@ -51,9 +46,9 @@ void stop_if_past(uint64_t bytes, uint64_t limit_mib, const char* what, int sign
   die_by(signal);
 }
 
-[[noreturn]] void become(char** command, const Watch& watch, const sigset_t& blocked) {
+[[noreturn]] void become(char** command, const Confinement& confinement, const sigset_t& blocked) {
   sigprocmask(SIG_UNBLOCK, &blocked, nullptr);
-  if (watch.in_bubblewrap || forbid_network_and_detaching()) {
+  if (confinement.in_bubblewrap || forbid_network_and_detaching()) {
     execvp(command[0], command);
     std::perror(command[0]);
   } else {
@@ -62,7 +57,7 @@ void stop_if_past(uint64_t bytes, uint64_t limit_mib, const char* what, int sign
   _exit(kCannotRun);
 }
 
-[[noreturn]] void supervise(char** command, const Watch& watch) {
+[[noreturn]] void supervise(char** command, const Confinement& confinement) {
   sigset_t awaited;
   sigemptyset(&awaited);
   sigaddset(&awaited, SIGCHLD);
@@ -73,29 +68,38 @@ void stop_if_past(uint64_t bytes, uint64_t limit_mib, const char* what, int sign
   prctl(PR_SET_CHILD_SUBREAPER, 1);  // Orphans stay our descendants, and so are still counted.
 
   const pid_t child = fork();
-  if (child == 0) become(command, watch, awaited);
+  if (child == 0) become(command, confinement, awaited);
   if (child < 0) die_by(SIGKILL);  // The judge takes that for the machine's fault.
   for (;;) {
     if (sigtimedwait(&awaited, nullptr, &kInterval) == SIGTERM) kill(0, SIGKILL);
     int status = 0;
     for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (ended == child) end_like(status, watch);
+      if (ended == child) end_like(status, confinement);
     }
-    stop_if_past(memory_of_descendants(), watch.memory_mib, "memory", SIGABRT);
-    stop_if_past(storage_of_descendants(watch.work), watch.disk_mib, "disk", SIGXFSZ);
+    stop_if_past(memory_of_descendants(), confinement.memory_mib, "memory", SIGABRT);
+    stop_if_past(storage_of_descendants(confinement.work.c_str()), confinement.disk_mib, "disk",
+                 SIGXFSZ);
   }
 }
 
 }  // namespace
 }  // namespace warpbook::warden
 
-int main(int argc, char** argv) {
-  if (argc < 6) {
-    std::fputs("Only grader/confine should start this program.\n", stderr);
-    return warpbook::warden::kCannotRun;
-  }
-  warpbook::warden::supervise(argv + 5, {.in_bubblewrap = std::string_view(argv[1]) == "bubblewrap",
-                                         .work = argv[2],
-                                         .memory_mib = std::strtoull(argv[3], nullptr, 10),
-                                         .disk_mib = std::strtoull(argv[4], nullptr, 10)});
+int main(int argc, char** argv) try {
+  using namespace warpbook::warden;
+  if (argc < 8) throw std::runtime_error("only the grader should start this program");
+  const Confinement confinement{.in_bubblewrap = std::string_view(argv[1]) == "bubblewrap",
+                                .sees_gpu = std::string_view(argv[2]) == "gpu",
+                                .work = argv[3],
+                                .memory_mib = std::stoull(argv[4]),
+                                .processes = std::stoull(argv[5]),
+                                .disk_mib = std::stoull(argv[6])};
+  std::vector<std::string> words = prepare(confinement);
+  std::vector<char*> command;
+  for (std::string& word : words) command.push_back(word.data());
+  command.insert(command.end(), argv + 7, argv + argc + 1);  // With the null pointer at its end.
+  supervise(command.data(), confinement);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "warden: %s\n", error.what());
+  return warpbook::warden::kCannotRun;
 }

@@ -42,7 +42,8 @@ TEST_CASE("a student's commands work from a handout, under an awkward path, and 
   CHECK_THAT(handout.make(kFirstLab, {"hint"}), mentions("2_constant, hint 1 of 3"));
   CHECK_THAT(handout.make(kFirstLab, {"profile", "EX=1"}), mentions("1_global.cu"));
   CHECK_THAT(handout.make(kFirstLab, {"progress"}), mentions("1_global") && builds_nothing());
-  handout.make(kFirstLab, {"submit"});
+  handout.make(kFirstLab, {"answers"});
+  CHECK_THAT(handout.make(kFirstLab, {"submit"}), mentions("answers.md"));
   CHECK(fs::exists(top / "build/01-constant-filter.tar.gz"));
   CHECK_THAT(handout.make(".", {"compile_commands.json"}), builds_nothing());
   CHECK_THAT(read_text(top / "compile_commands.json"), mentions("1_global.cu"));

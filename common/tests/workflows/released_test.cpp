@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "course/lab.hpp"
+#include "system/text.hpp"
 #include "workbook_copy.hpp"
 
 namespace warpbook {
@@ -67,6 +68,32 @@ TEST_CASE("settings and results of the first release give the same gradebook aga
                   gradebook.parent_path(), "--isolation=none", "--backend=sim"}});
   CHECK_THAT(printed, !mentions("was edited"));
   CHECK(read_text(gradebook) == before);
+}
+
+TEST_CASE(
+    "a results folder of the first release keeps every hand mark, with or without its files") {
+  const TemporaryFolder folder;
+  output_of({{"tar", "-xf", released("canvas.tar.gz"), "-C", folder.path()}});
+  const fs::path results = folder.path() / "results";
+  const auto sheets = [&] {
+    // The notes give the words of the library that reads archives.
+    return output_of({{"cut", "-d,", "-f1-11", results / "gradebook.csv", results / "canvas.csv"}});
+  };
+  const auto grade = [&](std::vector<std::string> words) {
+    words.insert(words.begin(), {top_folder() / "grader/grade", "--out=results", "--isolation=none",
+                                 "--backend=sim"});
+    return output_of({.arguments = words, .folder = folder.path()});
+  };
+  const std::string before = sheets();
+  for (const fs::path& source : fs::directory_iterator(results / ".warpbook/sources")) {
+    CHECK(digest(read_text(source)) == source.filename());
+  }
+  grade({});
+  CHECK(sheets() == before);
+  CHECK_THAT(grade({"download"}), mentions("Marks that this run changed: 0."));
+  CHECK(sheets() == before);
+  CHECK_THAT(grade({"download", "--settings=course.toml"}), !mentions("Warning"));
+  CHECK(sheets() == before);
 }
 
 TEST_CASE("warpsim's report has every field that it had in the first release") {

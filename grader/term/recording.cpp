@@ -1,0 +1,306 @@
+#include "recording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "records.hpp"
+#include "term.hpp"
+#include "text/plain_text.hpp"
+
+namespace warpbook::grader {
+namespace {
+
+size_t workers_on(const std::vector<Submission>& download, const std::string& lab) {
+  return std::count_if(download.begin(), download.end(),
+                       [&](const Submission& one) { return has_work_for(one, lab); });
+}
+
+// One student's file from another week is enough to bring its lab into a download.
+bool is_stray(const std::string& lab, const std::vector<std::string>& labs,
+              const std::vector<Submission>& download) {
+  return std::any_of(labs.begin(), labs.end(), [&](const std::string& other) {
+    return 2 * workers_on(download, lab) < workers_on(download, other);
+  });
+}
+
+// A submission whose owner was in doubt has been found again under a name.
+bool is_claimed(const Record& record, const std::vector<Record>& records) {
+  const auto has_same_files = [&](const Record& other) {
+    return other.lab == record.lab && other.run > record.run && other.student.doubt.empty() &&
+           std::all_of(record.work.begin(), record.work.end(), [&](const auto& one) {
+             return other.work.contains(one.first) &&
+                    other.work.at(one.first).answer.source_id == one.second.answer.source_id;
+           });
+  };
+  return !record.student.doubt.empty() && !record.work.empty() && record.entries.empty() &&
+         std::any_of(records.begin(), records.end(), has_same_files);
+}
+
+}  // namespace
+
+std::optional<MoodleWorksheet> stored_worksheet(const Assignment& assignment,
+                                                const TextStore& store) {
+  if (assignment.worksheet_id.empty()) return std::nullopt;
+  return MoodleWorksheet(parse_csv(store.read(assignment.worksheet_id), "The worksheet"),
+                         assignment.grade_column);
+}
+
+std::vector<std::string> Recorder::record(const Delivery& delivery) {
+  std::set<std::string> all_labs;
+  int number = 0;
+  for (const Submissions& download : delivery.downloads) {
+    const std::vector<std::string> labs = labs_in(download, delivery);
+    if (labs.empty()) continue;
+    if (!delivery.worksheet_id.empty() && !all_labs.empty() && !all_labs.contains(labs[0])) {
+      throw InputError(
+          "A worksheet is for one assignment, and the path holds several. Grade each by itself.");
+    }
+    all_labs.insert(labs.begin(), labs.end());
+    Assignment& assignment = assignment_for(labs, delivery.is_lone || delivery.chosen.empty());
+    note_strays(download, labs, delivery);
+    add_worksheet(assignment, delivery);
+    const std::optional<MoodleWorksheet> worksheet = stored_worksheet(assignment, store_);
+    std::vector<Record> incoming;
+    for (const Submission& submission : download) {
+      for (const std::string& lab : labs) {
+        Record& record = incoming.emplace_back(record_of(submission, lab, labs));
+        record.run = ledger_.run;
+        record.download = number;
+        record.is_regrade = delivery.is_lone;
+        if (record.is_regrade) record.download_digest.clear();
+        if (!delivery.time.source.empty()) record.time = delivery.time;
+        if (worksheet) worksheet->identify(record);
+        // An earlier run's worksheet knows nothing of a later submission's time.
+        const bool has_new_worksheet = worksheet && !delivery.worksheet_id.empty();
+        if (has_new_worksheet && record.student.platform == Platform::kMoodle) {
+          record.time = worksheet->time_of(record);
+        }
+      }
+    }
+    enter(std::move(incoming));
+    ++number;
+  }
+  if (!all_labs.empty()) return {all_labs.begin(), all_labs.end()};
+  if (!delivery.downloads.empty())
+    throw InputError("No download in the path has a file for the chosen labs.");
+
+  if (ledger_.assignments.empty())
+    throw InputError("This folder holds no term yet. Give a path to grade.");
+  std::vector<std::string> labs = delivery.chosen.empty() ? delivery.listed : delivery.chosen;
+  for (const std::string& lab : delivery.chosen) {
+    if (!ledger_.labs.contains(lab))
+      throw InputError(lab + " has not been graded in this folder. Give a path.");
+  }
+  std::erase_if(labs, [&](const std::string& lab) { return !ledger_.labs.contains(lab); });
+  if (labs.empty()) labs = ledger_.assignments.back().labs;
+  const bool has_last =
+      delivery.chosen.empty() && is_among(ledger_.assignments.back().labs[0], labs);
+  add_worksheet(has_last ? ledger_.assignments.back() : assignment_for({labs.back()}, true),
+                delivery);
+  return labs;
+}
+
+bool Recorder::is_in_term(const std::string& lab) const {
+  return std::any_of(
+             ledger_.records.begin(), ledger_.records.end(),
+             [&](const Record& record) { return record.lab == lab && record.has_work(); }) &&
+         !ledger_.labs.at(lab).is_stray;
+}
+
+std::vector<std::string> Recorder::labs_in(const Submissions& download, const Delivery& delivery) {
+  const std::vector<std::string>& named =
+      delivery.chosen.empty() ? delivery.listed : delivery.chosen;
+  std::vector<std::string> labs;
+  for (const Lab& lab : syllabus_.labs) {
+    const bool has_file = std::any_of(download.begin(), download.end(), [&](const Submission& one) {
+      return has_file_for(one, lab.name);
+    });
+    const bool is_wanted = named.empty() ? has_file : is_among(lab.name, named);
+    if (is_wanted && (has_file || delivery.downloads.size() == 1)) labs.push_back(lab.name);
+  }
+  if (labs.empty() && !named.empty()) {
+    warnings_.push_back(fmt::format("The download with {} was left out, as it has no file for {}.",
+                                    download.front().student.name, some_of(named)));
+    return {};
+  }
+  if (labs.empty() && !ledger_.labs.empty()) {
+    throw InputError(fmt::format("Nothing that {} handed in says which lab it is for. Give --lab.",
+                                 download.front().student.name));
+  }
+  if (labs.empty()) {
+    for (const Lab& lab : syllabus_.labs) labs.push_back(lab.name);
+  }
+  if (!delivery.chosen.empty()) return labs;
+
+  const std::vector<std::string> found = labs;
+  const bool is_regrade =
+      delivery.is_lone && std::any_of(found.begin(), found.end(), [&](const auto& lab) {
+        return is_in_term(lab) && workers_on(download, lab) > 0;
+      });
+  std::erase_if(labs, [&](const std::string& lab) {
+    const bool is_left = is_in_term(lab) ? is_stray(lab, found, download) : is_regrade;
+    if (is_left && workers_on(download, lab) > 0) {
+      warnings_.push_back(fmt::format(
+          "{} of {} also handed in work for {}. It was not marked. To mark it, give --lab.",
+          workers_on(download, lab), download.size(), lab));
+    }
+    return is_left;
+  });
+  return labs;
+}
+
+Assignment& Recorder::assignment_for(const std::vector<std::string>& labs, bool may_be_part) {
+  std::vector<Assignment>& all = ledger_.assignments;
+  const auto found = std::find_if(all.begin(), all.end(), [&](const Assignment& one) {
+    const bool has_all = std::includes(one.labs.begin(), one.labs.end(), labs.begin(), labs.end());
+    const bool others_are_graded = std::all_of(
+        one.labs.begin(), one.labs.end(),
+        [&](const auto& lab) { return is_among(lab, labs) || (may_be_part && is_in_term(lab)); });
+    return has_all && others_are_graded;
+  });
+  if (found != all.end()) {
+    std::rotate(found, found + 1, all.end());
+    return all.back();
+  }
+
+  for (Assignment& old : all) {
+    if (std::erase_if(old.labs, [&](const std::string& lab) { return is_among(lab, labs); }) == 0)
+      continue;
+    // What is left of it was never an assignment, if it came in by chance.
+    std::erase_if(old.labs, [&](const std::string& lab) {
+      const auto is_of_lab = [&](const Record& record) { return record.lab == lab; };
+      const bool has_entries =
+          std::any_of(ledger_.records.begin(), ledger_.records.end(),
+                      [&](const Record& r) { return is_of_lab(r) && !r.entries.empty(); });
+      if (!ledger_.labs.at(lab).is_stray || has_entries) return false;
+      std::erase_if(ledger_.records, is_of_lab);
+      ledger_.labs.erase(lab);
+      warnings_.push_back(lab +
+                          " was taken out of the term, as it had only come in with another lab.");
+      return true;
+    });
+  }
+  std::erase_if(all, [](const Assignment& old) { return old.labs.empty(); });
+  for (const std::string& lab : labs) ledger_.labs.try_emplace(lab);
+  return all.emplace_back(Assignment{labs});
+}
+
+void Recorder::note_strays(const Submissions& download, const std::vector<std::string>& labs,
+                           const Delivery& delivery) {
+  for (const std::string& lab : labs) {
+    if (is_in_term(lab)) continue;
+    bool& stray = ledger_.labs.at(lab).is_stray;
+    stray = delivery.chosen.empty() && is_stray(lab, labs, download);
+    if (!stray) continue;
+    warnings_.push_back(
+        fmt::format("{} of {} worked on {}, yet it counts in every total. Choose with --lab.",
+                    workers_on(download, lab), download.size(), lab));
+  }
+}
+
+void Recorder::add_worksheet(Assignment& assignment, const Delivery& delivery) {
+  if (delivery.worksheet_id.empty()) return;
+  assignment.worksheet_id = delivery.worksheet_id;
+  assignment.grade_column = delivery.grade_column;
+  const MoodleWorksheet worksheet = stored_worksheet(assignment, store_).value();
+  for (Record& record : ledger_.records) {
+    if (!is_among(record.lab, assignment.labs)) continue;
+    worksheet.identify(record);
+    if (record.time.source.empty() || !record.time.unreadable.empty())
+      record.time = worksheet.time_of(record);
+  }
+}
+
+void Recorder::enter(std::vector<Record> incoming) {
+  std::vector<Record>& records = ledger_.records;
+  const size_t old_count = records.size();
+  std::vector<Record> all = records;
+  all.insert(all.end(), incoming.begin(), incoming.end());
+  const Roster roster = stored_roster(ledger_, store_);
+  const People people(all, roster);
+  warn_of_newcomers(people, old_count);
+
+  std::vector<size_t> origins(old_count);  // Of each record, in `all`.
+  std::iota(origins.begin(), origins.end(), 0);
+  for (size_t i = 0; i < incoming.size(); ++i) {
+    Record& record = incoming[i];
+    const std::set<size_t>& owners = people.owners_of(old_count + i);
+    if (record.is_regrade && people.all()[*owners.begin()].is_namesake) {
+      throw InputError(fmt::format("Several students are called {}. Give the id to --student.",
+                                   record.student.name));
+    }
+    std::optional<size_t> own;
+    std::optional<size_t> teams;
+    for (size_t j = 0; j < records.size(); ++j) {
+      if (records[j].lab != record.lab) continue;
+      const std::set<size_t>& others = people.owners_of(origins[j]);
+      if (others == owners || identity_of(records[j].student) == identity_of(record.student))
+        own = j;
+      if (others.contains(*owners.begin())) teams = j;
+    }
+    if (!own) {
+      // One member's regrade starts from the team's work, and is that member's alone.
+      if (teams && record.is_regrade) {
+        const Student member = record.student;
+        record = laid_over(records[*teams], std::move(record));
+        record.student = member;
+        record.student.late = records[*teams].student.late;
+      }
+      record.key = new_key(record, records);
+      records.push_back(std::move(record));
+      origins.push_back(old_count + i);
+      continue;
+    }
+    Record& earlier = records[*own];
+    if (earlier.has_work() && !record.has_work()) continue;
+    if (earlier.is_regrade && !record.is_regrade &&
+        earlier.download_digest == record.download_digest) {
+      warnings_.push_back(
+          fmt::format("{}'s regrade of {} stays, as the download has what it had before.",
+                      earlier.student.name, earlier.lab));
+      continue;
+    }
+    if (record.members.empty()) record.members = earlier.members;
+    if (record.student.email.empty()) record.student.email = earlier.student.email;
+    record.key = earlier.key;
+    earlier = laid_over(earlier, std::move(record));
+  }
+  const std::vector<Record> entered = records;
+  std::erase_if(records, [&](const Record& record) { return is_claimed(record, entered); });
+}
+
+void Recorder::warn_of_newcomers(const People& people, size_t old_count) {
+  std::vector<std::string> names;
+  for (const Person& person : people.all()) {
+    if (!person.is_on_roster && person.records.front() >= old_count)
+      names.push_back(person.student.name);
+  }
+  if (old_count == 0 || names.empty()) return;
+  warnings_.push_back(fmt::format(
+      "New in this term: {}. If one has a row under another name, join the two in a roster, or "
+      "remove one with --forget.",
+      some_of(names)));
+}
+
+void Recorder::forget(const std::string& name, const std::vector<std::string>& labs) {
+  const Roster roster = stored_roster(ledger_, store_);
+  const People people(ledger_.records, roster);
+  const std::set<size_t> called = people.called(name);
+  if (called.size() > 1)
+    throw InputError(fmt::format("Several students are called {}. Give the id to --forget.", name));
+  std::set<std::string> keys;
+  for (size_t i = 0; i < ledger_.records.size(); ++i) {
+    const Record& record = ledger_.records[i];
+    const bool is_meant =
+        people.owners_of(i) == called || (called.empty() && record.student.name == name);
+    if (is_meant && (labs.empty() || is_among(record.lab, labs))) keys.insert(record.key);
+  }
+  if (keys.empty()) throw InputError(fmt::format("\"{}\" has no submission to forget.", name));
+  if (keys.size() == ledger_.records.size())
+    throw InputError("That would leave no student. Remove the folder instead.");
+  std::erase_if(ledger_.records, [&](const Record& record) { return keys.contains(record.key); });
+}
+
+}  // namespace warpbook::grader

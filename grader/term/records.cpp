@@ -1,0 +1,149 @@
+#include "records.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "people.hpp"
+#include "system/text.hpp"
+#include "text/plain_text.hpp"
+
+namespace warpbook::grader {
+namespace {
+
+constexpr size_t kKeyDigits = 8;
+constexpr size_t kMostUnmarkedFiles = 100;
+
+template <typename Test>
+bool has_answer(const Submission& submission, Test test) {
+  return std::any_of(submission.answers.begin(), submission.answers.end(),
+                     [&](const auto& entry) { return test(lab_of(entry.first), entry.second); });
+}
+
+std::string text_id_of(const Answer& answer) {
+  return answer.is_blank() ? "" : answer.source_id + answer.headers_id + answer.doubt;
+}
+
+// Why a submission that has nothing for its labs may still hold the work, or nothing.
+std::string doubt_about_rest(const Submission& submission) {
+  std::vector<std::string> files = submission.strays;
+  files.insert(files.end(), submission.others.begin(), submission.others.end());
+  for (const auto& [exercise, answer] : submission.answers)
+    files.push_back("a file for " + exercise);
+  if (files.empty()) return "";
+  return fmt::format("No file for these exercises was found, but the submission holds {}.",
+                     some_of(files));
+}
+
+bool is_readable(const HandInTime& time) {
+  return !time.source.empty() && time.unreadable.empty();
+}
+
+// Handing in the same work again does not make it late, and neither does a regrade.
+void keep_time(const Record& earlier, Record& later, bool has_changed) {
+  const bool is_anonymous_regrade = later.is_regrade && later.student.platform == Platform::kNone;
+  if (!has_changed || earlier.run == later.run) {
+    const bool is_sooner = is_readable(earlier.time) && earlier.time.seconds < later.time.seconds;
+    if (!is_readable(later.time) || (is_sooner && !has_changed)) later.time = earlier.time;
+  } else if (is_anonymous_regrade && later.time.source.empty()) {
+    later.time = earlier.time;
+  }
+  if (is_anonymous_regrade) {
+    later.student = earlier.student;
+    later.student.doubt.clear();
+  } else if (!has_changed) {
+    later.student.late &= earlier.student.late;
+  }
+}
+
+}  // namespace
+
+bool has_file_for(const Submission& submission, const std::string& lab) {
+  return submission.written.contains(lab) ||
+         has_answer(submission, [&](const std::string& own, const Answer& answer) {
+           return own == lab && !answer.lab_is_unknown;
+         });
+}
+
+bool has_work_for(const Submission& submission, const std::string& lab) {
+  return submission.written.contains(lab) ||
+         has_answer(submission, [&](const std::string& own, const Answer& answer) {
+           return own == lab && !answer.lab_is_unknown && !answer.is_blank();
+         });
+}
+
+Record record_of(const Submission& submission, const std::string& lab,
+                 const std::vector<std::string>& labs) {
+  Record record{.lab = lab, .student = submission.student, .doubt = submission.doubt};
+  std::string contents;
+  for (const auto& [exercise, answer] : submission.answers) {
+    if (lab_of(exercise) != lab) continue;
+    record.work[exercise] = {answer};
+    if (!answer.is_blank()) contents += exercise + text_id_of(answer);
+  }
+  for (const std::string& owner : {std::string(), lab}) {
+    if (submission.written.contains(owner)) record.written_id = submission.written.at(owner);
+  }
+  if (submission.commit_times.contains(lab)) {
+    record.time = {"the Git commit", submission.commit_times.at(lab), true};
+  }
+  const bool has_any = has_answer(
+      submission,
+      [&](const std::string& own, const Answer& /*answer*/) { return is_among(own, labs); });
+  if (!has_any && record.doubt.empty()) record.doubt = doubt_about_rest(submission);
+  if (!record.doubt.empty()) {
+    record.notes.push_back(record.doubt);
+  } else if (!has_any) {
+    record.notes.emplace_back("No file for these exercises was found.");
+  }
+  if (!submission.strays.empty()) {
+    record.notes.push_back(
+        fmt::format("Not marked, as no exercise has such a name: {}.", some_of(submission.strays)));
+  }
+  record.unmarked_files = submission.others;
+  record.unmarked_files.resize(std::min(submission.others.size(), kMostUnmarkedFiles));
+  record.download_digest = digest(contents + record.written_id + record.doubt);
+  return record;
+}
+
+Record laid_over(const Record& earlier, Record later) {
+  const bool came_together = earlier.run == later.run;
+  bool has_changed = !later.written_id.empty() && later.written_id != earlier.written_id;
+  for (const auto& [exercise, work] : later.work) {
+    const auto old = earlier.work.find(exercise);
+    const std::string old_id = old == earlier.work.end() ? "" : text_id_of(old->second.answer);
+    has_changed |= !work.answer.is_blank() && text_id_of(work.answer) != old_id;
+  }
+  for (const auto& [exercise, old] : earlier.work) {
+    if (old.answer.is_blank()) continue;
+    Work& work = later.work[exercise];
+    const bool is_resolved =
+        old.answer.kind == Answer::Kind::kInDoubt && !later.is_regrade && !came_together;
+    if (work.answer.is_blank() && !is_resolved) {
+      work = old;
+      work.is_kept |= !came_together;
+    } else if (came_together && !old.is_kept && text_id_of(work.answer) != text_id_of(old.answer)) {
+      work = {{.kind = Answer::Kind::kInDoubt,
+               .doubt = "Two submissions of this student have different files for this exercise. "
+                        "Grade the right one with --student."}};
+    }
+  }
+  if (later.written_id.empty()) later.written_id = earlier.written_id;
+  if (later.unmarked_files.empty()) later.unmarked_files = earlier.unmarked_files;
+  if (came_together && later.doubt.empty()) later.doubt = earlier.doubt;
+  if (later.is_regrade) later.download_digest = earlier.download_digest;
+  later.entries = earlier.entries;
+  keep_time(earlier, later, has_changed);
+  return later;
+}
+
+std::string new_key(const Record& record, const std::vector<Record>& others) {
+  for (std::string seed = digest(record.lab + identity_of(record.student));; seed = digest(seed)) {
+    // The letter keeps a spreadsheet from reading it as a number.
+    const std::string key = "k" + seed.substr(0, kKeyDigits);
+    const auto has_key = [&](const Record& other) { return other.key == key; };
+    if (std::none_of(others.begin(), others.end(), has_key)) return key;
+  }
+}
+
+}  // namespace warpbook::grader

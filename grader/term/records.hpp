@@ -1,0 +1,25 @@
+// One submission as a record, and one record laid over an earlier one.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ledger.hpp"
+
+namespace warpbook::grader {
+
+// Whether the submission has a file for the lab, and whether that is more than a skeleton.
+bool has_file_for(const Submission& submission, const std::string& lab);
+bool has_work_for(const Submission& submission, const std::string& lab);
+
+// The submission's part for `lab`, which is one of the `labs` that it was handed in for.
+Record record_of(const Submission& submission, const std::string& lab,
+                 const std::vector<std::string>& labs);
+
+// `later`, with what it lacks taken from `earlier`.
+Record laid_over(const Record& earlier, Record later);
+
+// A key for the record that none of `others` has.
+std::string new_key(const Record& record, const std::vector<Record>& others);
+
+}  // namespace warpbook::grader
