@@ -136,7 +136,7 @@ Delivery TermUpdate::read_delivery() {
   if (!options_.settings_file.empty()) delivery.listed = settings_.labs;
   if (!options_.worksheet.empty()) {
     const std::string saved = read_sheet_file(options_.worksheet);
-    MoodleWorksheet(parse_csv(saved, options_.worksheet), options_.grade_column);
+    const MoodleWorksheet checked(parse_csv(saved, options_.worksheet), options_.grade_column);
     delivery.worksheet_id = store_.add(saved);
   }
   if (options_.input.empty()) return delivery;

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <set>
 #include <tuple>
+
+#include "system/text.hpp"
+#include "text/plain_text.hpp"
 
 namespace warpbook::grader {
 namespace {
@@ -15,6 +17,7 @@ constexpr double kLargestRing = 3;
 // file.
 constexpr double kLeastEvidence = 30;
 constexpr double kNearlyVerbatim = 0.8;
+constexpr size_t kShortestComment = 30;
 constexpr size_t kLeadsForEach = 4;
 constexpr double kShareOfStatement = 0.7;
 
@@ -26,6 +29,18 @@ bool has_feature(const std::vector<Feature>& sorted, Feature feature) {
   return std::binary_search(sorted.begin(), sorted.end(), feature);
 }
 
+std::vector<Feature> own_comments(const std::string& code, const std::vector<std::string>& given) {
+  std::vector<Feature> hashes;
+  for (const std::string& line : lines_of(code)) {
+    const std::string comment = trimmed(line.substr(std::min(line.find("//"), line.size())));
+    const auto has_it = [&](const std::string& text) { return holds(text, comment); };
+    if (comment.size() < kShortestComment || std::any_of(given.begin(), given.end(), has_it))
+      continue;
+    hashes.push_back(stable_hash(comment));
+  }
+  return hashes;
+}
+
 }  // namespace
 
 Comparison::Comparison(const std::vector<Specimen>& specimens,
@@ -33,7 +48,7 @@ Comparison::Comparison(const std::vector<Specimen>& specimens,
     : fingerprinter_(given) {
   for (const Specimen& specimen : specimens) {
     Print print{specimen.origin, fingerprinter_.features_of(specimen.code),
-                hash_of_code(specimen.code)};
+                hash_of_code(specimen.code), own_comments(specimen.code, given)};
     for (const Feature feature : print.features) holders_[feature].prints.push_back(prints_.size());
     prints_.push_back(std::move(print));
   }
@@ -50,12 +65,16 @@ Comparison::Comparison(const std::vector<Specimen>& specimens,
 
 // A reference that has leaked to much of the class must not be discounted as common.
 double Comparison::with_reference(const Print& answer, const Print& reference) const {
-  if (answer.code_hash == reference.code_hash) return 1;
+  // A short exercise may have just one natural answer, but two people never write the same comment.
+  const bool has_its_words =
+      std::any_of(answer.comments.begin(), answer.comments.end(),
+                  [&](Feature comment) { return is_among(comment, reference.comments); });
+  if (answer.code_hash == reference.code_hash && has_its_words) return 1;
   const auto shared =
       std::count_if(answer.features.begin(), answer.features.end(),
                     [&](Feature feature) { return has_feature(reference.features, feature); });
   const double plain = cosine(shared, answer.features.size(), reference.features.size());
-  return plain >= kNearlyVerbatim ? plain : 0;
+  return plain >= kNearlyVerbatim || has_its_words ? plain : 0;
 }
 
 std::vector<Likeness> Comparison::closest(double least) const {

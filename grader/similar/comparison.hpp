@@ -42,6 +42,7 @@ class Comparison {
     Specimen::Origin origin;
     std::vector<Feature> features;
     uint64_t code_hash = 0;
+    std::vector<Feature> comments;
     double weight = 0;
   };
   struct Holders {

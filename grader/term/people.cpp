@@ -55,7 +55,7 @@ People::People(const std::vector<Record>& records, const Roster& roster) {
 }
 
 std::set<size_t> People::called(const std::string& name) const {
-  const auto exactly = those([&](const Person& person) {
+  auto exactly = those([&](const Person& person) {
     return std::any_of(person.known_as.begin(), person.known_as.end(), [&](const Student& alias) {
       return alias.name == name || alias.id == name || alias.email == lower_case(name);
     });

@@ -15,7 +15,7 @@ using testing::mentions;
 const std::string kOriginal = R"(#include "reductions.hpp"
 __global__ void tree(float* out, const float* in, int n) {
   __shared__ float sums[256];
-  float sum = 0;
+  float sum = 0;  // A thread with no element must still store a zero.
   for (int i = blockIdx.x * 256 + threadIdx.x; i < n; i += gridDim.x * 256) sum += in[i] * in[i];
   sums[threadIdx.x] = sum;
   for (int half = 128; half > 0; half >>= 1) {
@@ -152,7 +152,8 @@ TEST_CASE(
     if (copy != "copy-of-" + specimens[std::min(lead.first, lead.second)].owner) break;
     reordered.erase(copy);
   }
-  CHECK(reordered == std::set<std::string>{});
+  CAPTURE(reordered);
+  CHECK(reordered.empty());
 }
 
 TEST_CASE("Any text can be compared, and its statements lie within it") {

@@ -63,8 +63,14 @@ NumberedTexts questions_of(const fs::path& root, const std::string& lab) {
 }
 
 NumberedTexts model_answers_of(const fs::path& root, const std::string& lab) {
-  return split_numbered(
-      lines_of(as_utf8(text_if_readable(root / "solutions" / lab / "ANSWERS.md"))));
+  // A page wraps its own lines, but not those of a list, a table or code.
+  static const std::regex wrapping(R"(([^\n|])\n(?![-\n| ]))");
+  NumberedTexts answers =
+      split_numbered(lines_of(as_utf8(text_if_readable(root / "solutions" / lab / "ANSWERS.md"))));
+  for (auto& [number, text] : answers) {
+    if (!holds(text, "```")) text = std::regex_replace(text, wrapping, "$1 ");
+  }
+  return answers;
 }
 
 NumberedTexts written_answers_in(const std::string& text, const NumberedTexts& questions) {
