@@ -49,6 +49,8 @@ void declare_options(CLI::App& app, warpbook::grader::GradingOptions& options) {
       ->check(CLI::ExistingPath);
   app.add_option("--forget", options.forget, "Take this student's submissions out of the term")
       ->allow_extra_args(false);
+  app.add_flag("--undo", options.undo, "Put the term back as it was before the last run")
+      ->excludes(path);
   app.add_option("--backend", options.backend, "Whether to run on the GPU as well as on warpsim")
       ->check(CLI::IsMember({"auto", "sim", "gpu"}))
       ->envname("BACKEND")

@@ -27,6 +27,7 @@ struct GradingOptions {
   std::vector<fs::path> marks = {};
   std::vector<fs::path> earlier = {};
   std::vector<std::string> forget = {};
+  bool undo = false;
   std::string backend = "auto";
   std::string isolation = "auto";
   bool use_slurm = false;

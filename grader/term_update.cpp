@@ -62,6 +62,11 @@ TermUpdate::TermUpdate(const Syllabus& syllabus, const GradingOptions& options)
       out_(options.out),
       store_(out_.state() / "sources"),
       ledger_(open_ledger()) {
+  if (options.undo) {
+    ledger_ = undone(out_.state(), ledger_);
+  } else {
+    ledger_.earlier_run = ledger_.run;
+  }
   ++ledger_.run;
   read_side_files();
   const Delivery delivery = read_delivery();
@@ -131,7 +136,7 @@ Roll TermUpdate::take_roll() const {
 }
 
 Delivery TermUpdate::read_delivery() {
-  Delivery delivery{.grade_column = options_.grade_column};
+  Delivery delivery{.grade_column = options_.grade_column, .has_roster = !options_.roster.empty()};
   for (const std::string& name : options_.labs) delivery.chosen.push_back(syllabus_.lab(name).name);
   if (!options_.settings_file.empty()) delivery.listed = settings_.labs;
   if (!options_.worksheet.empty()) {
@@ -170,6 +175,10 @@ void TermUpdate::assign_settings() {
     const bool is_covered = is_given
                                 ? is_of_run || settings_.names(name)
                                 : is_of_run && lab.settings.id.empty() && settings_.names(name);
+    if (is_covered && !settings_.of(name).deadline &&
+        stored_settings(lab.settings, syllabus_, store_).of(name).deadline) {
+      warnings_.push_back(name + " had a deadline, and has none in the new settings.");
+    }
     if (is_covered) lab.settings = ledger_.settings;
     if (is_of_run && lab.settings.id.empty() && !ledger_.settings.id.empty()) {
       warnings_.push_back(name +
@@ -224,7 +233,15 @@ void TermUpdate::read_sheets() {
   const std::string saved = fs::exists(file) ? read_sheet_file(file) : "";
   if (saved.empty() || saved == sheet_) return;
   sheet_ = saved;
-  if (read_marks_sheet(saved, file, *term_, syllabus_, ledger_, warnings_)) out_.accept(saved);
+  const bool is_edited = !out_.has_written(saved);
+  const SheetReading reading = read_marks_sheet(saved, file, *term_, syllabus_, ledger_, warnings_);
+  if (!reading.has_own_columns) out_.accept(saved);
+  if (reading.outdated.empty() || !is_edited) return;
+  warnings_.push_back(
+      fmt::format("marks.csv was saved from an older copy, and its cells for {} were not read: the "
+                  "newer entries stay. "
+                  "To change those, close the sheet and open it again.",
+                  some_of(reading.outdated)));
 }
 
 std::string TermUpdate::heading() const {

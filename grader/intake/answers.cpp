@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "commit_time.hpp"
 #include "names.hpp"
 #include "system/text.hpp"
 #include "text/plain_text.hpp"
@@ -20,6 +19,7 @@ struct AnswerFinder::Candidate {
 // What is known of one submission's files while its answers are chosen.
 struct AnswerFinder::Search {
   std::vector<HandedFile> files;
+  std::vector<HandedFile> clones;
   std::multimap<std::string, const HandedFile*> used;  // By lab.
 
   bool is_used(const HandedFile* file) const {
@@ -31,14 +31,16 @@ struct AnswerFinder::Search {
 namespace {
 
 void list_files(const Node& node, const fs::path& folder, fs::path clone,
-                std::vector<HandedFile>& files) {
+                std::vector<HandedFile>& files, std::vector<HandedFile>& clones) {
   // Moodle's folders have no name of the student's own.
   const fs::path path = folder / (node.name.empty() ? "submission" : node.name);
   if (!node.has_children()) files.push_back({&node, path, clone});
   std::error_code ignored;
-  if (!node.on_disk.empty() && fs::is_directory(node.on_disk / ".git", ignored))
+  if (!node.on_disk.empty() && fs::is_directory(node.on_disk / ".git", ignored)) {
     clone = node.on_disk;
-  for (const Node& child : node.children) list_files(child, path, clone, files);
+    clones.push_back({&node, path, clone});
+  }
+  for (const Node& child : node.children) list_files(child, path, clone, files, clones);
 }
 
 Answer in_doubt(const std::string& doubt) {
@@ -53,18 +55,17 @@ void add_doubt(Submission& submission, const std::string& sentence) {
   submission.doubt += (submission.doubt.empty() ? "" : " ") + printable(sentence);
 }
 
-std::map<std::string, int64_t> commit_times_of(
+std::map<std::string, HandInTime> commit_times_of(
     const std::multimap<std::string, const HandedFile*>& used) {
   std::map<std::pair<std::string, fs::path>, std::vector<fs::path>> by_lab_and_clone;
   for (const auto& [lab, file] : used) {
     if (file->clone.empty() || file->node->on_disk.empty()) continue;
     by_lab_and_clone[{lab, file->clone}].push_back(file->node->on_disk);
   }
-  std::map<std::string, int64_t> times;
+  std::map<std::string, HandInTime> times;
   for (const auto& [key, files] : by_lab_and_clone) {
-    if (const auto time = commit_time(key.second, files)) {
-      times[key.first] = std::max(times[key.first], *time);
-    }
+    const HandInTime time = commit_time(key.second, files);
+    if (time.seconds > times[key.first].seconds) times[key.first] = time;
   }
   return times;
 }
@@ -82,7 +83,7 @@ Submission AnswerFinder::find(const HandIn& hand_in) const {
   submission.student.name = printable(submission.student.name);
   submission.student.doubt = printable(submission.student.doubt);
   Search search;
-  for (const Node& entry : hand_in.entries) list_files(entry, "", "", search.files);
+  for (const Node& entry : hand_in.entries) list_files(entry, "", "", search.files, search.clones);
 
   std::map<std::string, std::vector<Candidate>> candidates;
   std::vector<const HandedFile*> unclaimed;
@@ -93,20 +94,22 @@ Submission AnswerFinder::find(const HandIn& hand_in) const {
     }
     const std::vector<Claim> claims = recogniser_.claims_of(file);
     for (const Claim& claim : claims) candidates[claim.exercise].push_back({&file, claim});
-    if (claims.empty()) unclaimed.push_back(&file);
+    if (claims.empty() || file.node->kind == Node::Kind::kOther) unclaimed.push_back(&file);
   }
   for (const auto& [exercise, files] : candidates)
     submission.answers[exercise] = choose(files, search);
 
   for (const HandedFile* file : unclaimed) {
     const std::string path = printable(file->path);
-    if (search.is_used(file) || recogniser_.is_shipped(file->node->name)) continue;
+    if (search.is_used(file) || recogniser_.is_shipped(*file->node)) continue;
     if (file->node->kind == Node::Kind::kUnreadable) {
       add_doubt(submission, problem_sentence(*file));
     } else if (holds(path, "/.")) {
       continue;
     } else if (file->node->kind != Node::Kind::kSource) {
       submission.others.push_back(path);
+      submission.others_digest =
+          digest(submission.others_digest + file->node->digest + file->node->source_id);
     } else {
       submission.strays.push_back(path);
       if (!recogniser_.looks_like_coursework(*file->node)) continue;
@@ -114,8 +117,24 @@ Submission AnswerFinder::find(const HandIn& hand_in) const {
                 path + " may answer an exercise, but has no exercise's name or function.");
     }
   }
+  for (const HandedFile& clone : search.clones) doubt_branches(clone, submission);
   submission.commit_times = commit_times_of(search.used);
   return submission;
+}
+
+// A student may have forgotten to merge.
+void AnswerFinder::doubt_branches(const HandedFile& clone, Submission& submission) const {
+  if (clone.node->children.empty())
+    add_doubt(submission, clone.path.string() + " is a clone with no files checked out.");
+  for (const fs::path& path : files_on_other_branches(clone.clone)) {
+    const Node file{path.filename(), Node::Kind::kSource};
+    if (!source_stem(file.name)) continue;
+    for (const Claim& claim : recogniser_.claims_of({&file, clone.path / path})) {
+      if (claim.lab_is_unknown || !submission.answers[claim.exercise].is_blank()) continue;
+      submission.answers[claim.exercise] =
+          in_doubt(path.string() + " has been changed only on a branch that is not checked out.");
+    }
+  }
 }
 
 // The files with the strongest basis decide, unless they are all unchanged skeletons.
@@ -147,7 +166,7 @@ Answer AnswerFinder::choose_among_equals(const std::vector<Candidate>& candidate
   std::map<std::string, std::string> path_by_text;  // Copies of one text are one candidate.
   for (const auto& [file, claim] : candidates) {
     const std::string path = file->path;
-    if (file->node->source_id.empty()) return in_doubt(problem_sentence(*file));
+    if (!file->node->problem.empty()) return in_doubt(problem_sentence(*file));
     if (claim.lab_is_unknown) {
       Answer answer = in_doubt(
           path + " could belong to several labs: give --lab, or put it in its lab's folder.");
@@ -181,7 +200,7 @@ Answer AnswerFinder::choose_among_equals(const std::vector<Candidate>& candidate
 // Two files for one lab are both shown, so that the instructor chooses.
 void AnswerFinder::add_written(const HandedFile& file, Submission& submission,
                                Search& search) const {
-  const std::string text = store_.read(file.node->source_id);
+  const std::string text = replace_all(store_.read(file.node->source_id), "\r", "\n");
   const std::string lab = lab_of_written(file, text);
   if (written_answers_in(text, lab.empty() ? NumberedTexts{} : questions_.at(lab)).empty()) return;
   std::string& id = submission.written[lab];

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "clone.hpp"
 #include "recognition.hpp"
 #include "students.hpp"
 #include "syllabus.hpp"
@@ -35,9 +36,10 @@ struct Submission {
   std::string doubt = {};  // Sentences on files that may hold work, but cannot be opened or placed.
   std::vector<std::string> strays = {};  // CUDA files that answer no exercise.
   std::vector<std::string> others = {};  // Files that are neither code nor written answers.
+  std::string others_digest = {};
   // The id of the written answers, by lab. The lab is empty where nothing tells it.
   std::map<std::string, std::string> written = {};
-  std::map<std::string, int64_t> commit_times = {};  // By lab.
+  std::map<std::string, HandInTime> commit_times = {};  // By lab.
 };
 
 class AnswerFinder {
@@ -54,6 +56,7 @@ class AnswerFinder {
 
   Answer choose(const std::vector<Candidate>& candidates, Search& search) const;
   Answer choose_among_equals(const std::vector<Candidate>& candidates, Search& search) const;
+  void doubt_branches(const HandedFile& clone, Submission& submission) const;
   void add_written(const HandedFile& file, Submission& submission, Search& search) const;
   std::string lab_of_written(const HandedFile& file, const std::string& text) const;
 

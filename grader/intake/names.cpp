@@ -33,6 +33,13 @@ bool is_answers_file(const std::string& name) {
          is_among(extension, std::initializer_list<const char*>{"", ".md", ".markdown", ".txt"});
 }
 
+bool is_build_product(const std::string& name) {
+  static const std::regex product(
+      R"(.*\.(o|a|so|out|exe|ptx|cubin|ncu-rep|nsys-rep|log|sh|py|mk|cmake|toml|json|svg))",
+      std::regex::icase);
+  return std::regex_match(name, product);
+}
+
 std::string as_written(const std::string& name) {
   static const std::regex added(kAdded + R"((\.[a-z]+)(?:\.txt)?$)");
   return std::regex_replace(lower_case(name), added, "$1");

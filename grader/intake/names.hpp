@@ -17,6 +17,9 @@ bool is_header(const std::string& name);
 // Such as "answers.md" or "Lab 2 Answers (1).txt".
 bool is_answers_file(const std::string& name);
 
+// Whether it is a program, a script, a log or the like, which holds no answer.
+bool is_build_product(const std::string& name);
+
 // A file's name in lower case, and without what a platform or a browser adds: "My-1.cuh" is
 // "my.cuh".
 std::string as_written(const std::string& name);

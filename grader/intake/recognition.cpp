@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "compile/own_files.hpp"
 #include "compile/tokens.hpp"
 #include "names.hpp"
 #include "system/text.hpp"
@@ -71,6 +72,8 @@ void Recogniser::learn(const fs::path& root, const Lab& lab) {
     std::erase_if(known_[full_name(lab, exercise)].functions,
                   [&](const std::string& name) { return !holds(contracts, " " + name + "("); });
   }
+  const std::string readme = saved_text(text_if_readable(folder / "README.md"));
+  readme_bytes_[std::string(first_line(readme))] = readme.size();
   shipped_.insert({"README.md", "lab.toml", "Makefile", "LICENSE", "dependencies.txt"});
   for (const fs::path& file : fs::directory_iterator(judge_folder(root, lab.name))) {
     if (file.extension() != ".cu") shipped_.insert(file.filename());
@@ -123,10 +126,19 @@ std::vector<Claim> Recogniser::claims_of(const HandedFile& file) const {
   }
   const std::string text = node.kind == Node::Kind::kText ? store_.read(node.source_id) : "";
   return claims(Basis::kMention, [&](const Known& known) {
+    if (holds(lower_case(node.name), known.name) && !is_build_product(node.name)) return true;
     return holds(text, "__global__") &&
            std::any_of(known.functions.begin(), known.functions.end(),
                        [&](const std::string& name) { return holds(text, name + "("); });
   });
+}
+
+bool Recogniser::is_shipped(const Node& file) const {
+  if (file.name != "README.md" || file.source_id.empty()) return shipped_.contains(file.name);
+  const std::string text = store_.read(file.source_id);
+  const auto own = readme_bytes_.find(std::string(first_line(text)));
+  return own != readme_bytes_.end() ? text.size() <= own->second
+                                    : holds(first_line(text), "Warpbook");
 }
 
 bool Recogniser::looks_like_coursework(const Node& source) const {

@@ -45,8 +45,8 @@ class Recogniser {
     return known_.at(exercise).skeleton_id == source.source_id;
   }
 
-  // Whether the workbook itself has a file of this name that is no exercise.
-  bool is_shipped(const std::string& name) const { return shipped_.contains(name); }
+  // Whether it is one of the workbook's own files, other than an exercise.
+  bool is_shipped(const Node& file) const;
 
   // Each name by which the lab's exercises can include a header of the workbook's.
   const std::set<std::string>& given_headers(const std::string& lab) const {
@@ -71,6 +71,7 @@ class Recogniser {
   std::map<std::string, Known> known_;                  // By an exercise's full name.
   std::multimap<std::string, std::string> headers_;     // By lab.
   std::map<std::string, std::set<std::string>> given_;  // By lab.
+  std::map<std::string, size_t> readme_bytes_;          // By its first line.
   std::set<std::string> shipped_;                       // The names of the labs' other files.
   mutable std::map<std::string, std::set<std::string>> functions_;  // By a text's id.
 };

@@ -185,7 +185,9 @@ class TreeReader {
       return {name, Kind::kText, store_.add(text)};
     }
     if (is_archive(name)) return unreadable(name, "cannot be read as an archive: it is not one");
-    return {name, Kind::kOther};
+    // A student may have typed answers into a lab's own README.md.
+    const std::string source_id = name == "README.md" ? store_.add(text) : "";
+    return {.name = name, .kind = Kind::kOther, .source_id = source_id, .digest = digest(head)};
   }
 
   Node read_folder(const fs::path& path, const std::string& name, int level) {
@@ -227,7 +229,11 @@ class TreeReader {
       }
       tidy(top);
       // A spreadsheet or a Word document is a zip file too.
-      return is_archive(name) || top.has_work() ? top : Node{name, Kind::kOther};
+      return is_archive(name) || top.has_work()
+                 ? top
+                 : Node{.name = name,
+                        .kind = Kind::kOther,
+                        .digest = digest(head_of(file, kLargestSource))};
     } catch (const UnreadableArchive& error) {
       return {.name = name, .kind = Kind::kUnreadable, .problem = error.what()};
     }

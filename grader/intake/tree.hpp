@@ -23,6 +23,7 @@ struct Node {
   std::string problem = {};         // Of a kUnreadable. It reads on from the name: "is a link".
   std::vector<Node> children = {};  // Sorted by name.
   fs::path on_disk = {};            // Empty inside an archive.
+  std::string digest = {};          // Of a kOther's beginning.
 
   bool has_children() const { return kind == Kind::kFolder || kind == Kind::kArchive; }
 

@@ -11,21 +11,30 @@
 namespace warpbook::grader {
 namespace {
 
-bool has_submission(const StudentGrade& grade) {
-  return std::any_of(grade.labs.begin(), grade.labs.end(),
-                     [](const LabGrade& lab) { return lab.record != nullptr; });
+bool has_marks(const StudentGrade& grade) {
+  return std::any_of(grade.labs.begin(), grade.labs.end(), [](const LabGrade& lab) {
+    return lab.record != nullptr ||
+           std::any_of(lab.exercises.begin(), lab.exercises.end(),
+                       [](const Item& exercise) { return exercise.by_hand; });
+  });
 }
 
-// A student has another id in each of Moodle's assignments.
+// A student has another id in each of Moodle's assignments, and only this one's counts.
 std::optional<size_t> worksheet_row(const StudentGrade& grade, const MoodleWorksheet& worksheet) {
-  for (const Student& alias : grade.person->known_as) {
-    const auto row = alias.platform == Platform::kMoodle ? worksheet.row_of(alias) : std::nullopt;
-    if (row) return row;
+  for (const LabGrade& lab : grade.labs) {
+    if (lab.record == nullptr) continue;
+    std::set<std::string> identities = {identity_of(lab.record->student)};
+    for (const Student& member : lab.record->members) identities.insert(identity_of(member));
+    for (const Student& alias : grade.person->known_as) {
+      if (alias.platform == Platform::kMoodle && identities.contains(identity_of(alias)))
+        return worksheet.row_of(alias);
+    }
   }
   Student student = grade.person->student;
-  if (student.platform == Platform::kMoodle && student.email.empty()) return std::nullopt;
+  if (student.platform == Platform::kMoodle) student.id.clear();
   student.platform = Platform::kNone;
-  return worksheet.row_of(student);
+  return grade.person->is_namesake && student.email.empty() ? std::nullopt
+                                                            : worksheet.row_of(student);
 }
 
 }  // namespace
@@ -75,7 +84,7 @@ Sheet canvas_import(const std::vector<StudentGrade>& grades, const std::string& 
                {"Points Possible", "", "", "", "", number_text(grades.front().out_of())}}};
   std::vector<std::string> unknown;
   for (const StudentGrade& grade : grades) {
-    if (!has_submission(grade)) continue;
+    if (!has_marks(grade)) continue;
     const std::string id = grade.person->canvas_id();
     if (id.empty()) unknown.push_back(grade.name());
     if (!id.empty() && grade.total())
@@ -94,7 +103,7 @@ Sheet moodle_import(const std::vector<StudentGrade>& grades, const MoodleWorkshe
   std::multimap<size_t, const StudentGrade*> by_row;
   std::map<size_t, std::string> missing = worksheet.handed_in();
   for (const StudentGrade& grade : grades) {
-    if (!has_submission(grade)) continue;
+    if (!has_marks(grade)) continue;
     if (const auto row = worksheet_row(grade, worksheet)) {
       by_row.emplace(*row, &grade);
       missing.erase(*row);

@@ -29,6 +29,8 @@ class OutputFolder {
   // Lets `write` replace a file that has this text, since what was edited in it has been read.
   void accept(std::string_view text) const { write_file(receipt(text), ""); }
 
+  bool has_written(std::string_view text) const { return fs::exists(receipt(text)); }
+
   // Removes the other files that an earlier call was given, unless they were edited. So no sheet or
   // page stays behind with marks that no longer hold.
   void remove_all_but(const std::set<std::string>& files) const;

@@ -187,7 +187,8 @@ class OldFolder {
     }
     if (!by_hand) return;
     record.entries[name] = {number_text(by_hand), "", by_hand == score};
-    ledger_.hand_bases[folder][name] = {hand_entry(*by_hand, ""), mark_text(automatic), ""};
+    const Sight seen{mark_text(automatic), ""};
+    ledger_.hand_bases[folder][name] = {hand_entry(*by_hand, ""), seen, seen};
   }
 
   const fs::path& folder_;

@@ -13,7 +13,7 @@ void record_changes(const std::vector<StudentGrade>& grades, Ledger& ledger) {
       const auto old = before.find(item);
       if (old == before.end()) return;
       if (old->second != now)
-        ledger.changes.push_back({ledger.run, grade.name(), item, old->second, now});
+        ledger.changes.push_back({ledger.run, grade.label, item, old->second, now});
       before.erase(old);
     };
     for (const LabGrade& lab : grade.labs) {
@@ -40,12 +40,16 @@ Warnings check_hand_marks(const std::vector<StudentGrade>& grades, Ledger& ledge
   ByFolderAndItem<HandBasis> bases;
   for (const StudentGrade& grade : grades) {
     const auto check = [&](const Item& item, const std::string& automatic) {
-      if (!item.by_hand) return;
-      const HandBasis now{hand_entry(*item.by_hand, item.comment), automatic, item.work_id};
-      const HandBasis& old = ledger.hand_bases[grade.folder][item.name];
-      HandBasis& basis = bases[grade.folder][item.name] = old.entry == now.entry ? old : now;
+      const Sight now{automatic, item.work_id};
+      const std::string entry = item.by_hand ? hand_entry(*item.by_hand, item.comment) : "";
+      // A mark that this run reads was given on what the run before showed.
+      const HandBasis& old = ledger.hand_bases[grade.folder]
+                                 .try_emplace(item.name, HandBasis{entry, now, now})
+                                 .first->second;
+      Sight basis = old.entry == entry ? old.when_given : old.last_run;
       if (basis.work_id.empty()) basis.work_id = now.work_id;
-      if (basis.automatic == now.automatic && basis.work_id == now.work_id) return;
+      bases[grade.folder][item.name] = {entry, basis, now};
+      if (!item.by_hand || basis == now) return;
       const std::string difference =
           basis.automatic == now.automatic
               ? "the work has changed since"
@@ -54,7 +58,7 @@ Warnings check_hand_marks(const std::vector<StudentGrade>& grades, Ledger& ledge
       warnings.push_back(fmt::format(
           "{} has {:g} by hand for {}, and {}. Remove or change that mark, or edit its comment in "
           "marks.csv to confirm it.",
-          grade.name(), *item.by_hand, item.name, difference));
+          grade.label, *item.by_hand, item.name, difference));
     };
     for (const LabGrade& lab : grade.labs) {
       for (const Item& exercise : lab.exercises) check(exercise, mark_text(exercise.automatic));

@@ -46,7 +46,8 @@ Lateness without_time(const Record& record, const Settings& settings, bool is_la
     return {.doubt = fmt::format("The time \"{}\" in {} cannot be read. {}", record.time.unreadable,
                                  record.time.source, remedy)};
   }
-  if (record.student.platform == Platform::kCanvas) return {.note = "On time, as Canvas says."};
+  if (record.student.platform == Platform::kCanvas)
+    return {.note = "On time, by the download from Canvas."};
   return {.note = "Nothing says when this was handed in, so it counts as on time.",
           .lacks_time = true};
 }
@@ -87,6 +88,16 @@ Lateness lateness_of(const Record& record, const Settings& settings, const IsStu
   lateness.note =
       fmt::format("Handed in at {}, from {}. It was due at {}{}.", clock.text_of(handed_in), source,
                   clock.text_of(due), extension ? ", with an extension" : "");
+  const bool is_from_record = source == record.time.source;
+  if (is_from_record && lateness.is_late && record.time.may_be_earlier) {
+    return {.doubt =
+                "The clone is shallow, and its history ends after the deadline. Run `git fetch "
+                "--unshallow` in it."};
+  }
+  if (is_from_record && record.time.may_be_later) {
+    lateness.note += " Some of the work is in no commit, so it may be later.";
+    lateness.lacks_time = !lateness.is_late;
+  }
   if (!lateness.is_late) return lateness;
 
   const auto days = static_cast<int>((handed_in - due + kSecondsInDay - 1) / kSecondsInDay);

@@ -22,23 +22,42 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Answer, kind, source_id, doubt, headers_id, m
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, answer, result_id, is_settled, is_kept, is_carried,
                                    carried_share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, points, comment, is_carried)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HandInTime, source, seconds, is_utc, unreadable)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HandInTime, source, seconds, is_utc, unreadable, may_be_earlier,
+                                   may_be_later)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, lab, student, members, key, run, download, is_regrade,
-                                   download_digest, work, written_id, doubt, notes, unmarked_files,
-                                   time, entries)
+                                   versions, work, written_id, doubt, notes, unmarked_files,
+                                   unmarked_digest, time, entries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, labs, name, worksheet_id, grade_column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredFile, path, id)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TermLab, settings, seed, is_stray)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EarlierAnswer, student, exercise, source_id, headers_id)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Change, run, student, item, before, after)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HandBasis, entry, automatic, work_id)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger, run, labs, assignments, records, settings, roster,
-                                   earlier, folders, published, hand_bases, changes, merged_sheets)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sight, automatic, work_id)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HandBasis, entry, when_given, last_run)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger, run, earlier_run, labs, assignments, records, settings,
+                                   roster, earlier, folders, published, hand_bases, changes,
+                                   spare_entries, merged_sheets)
 
 namespace {
 
 constexpr const char* kLedgerName = "term.json";
-constexpr const char* kBackupName = "term.previous.json";
+
+fs::path copy_of_run(const fs::path& state, int run) {
+  return state / "runs" / fmt::format("{}.json", run);
+}
+
+Ledger read_ledger_file(const fs::path& file) {
+  try {
+    const auto stored = nlohmann::json::parse(read_text(file));
+    if (stored.at("version") > kLedgerVersion) {
+      throw InputError(file.string() + " was written by a later release of the grader.");
+    }
+    return stored.get<Ledger>();
+  } catch (const nlohmann::json::exception&) {
+    throw InputError(file.string() +
+                     " is damaged. Copy the latest whole file in .warpbook/runs over it.");
+  }
+}
 
 }  // namespace
 
@@ -53,26 +72,32 @@ bool has_ledger(const fs::path& state) {
 }
 
 Ledger read_ledger(const fs::path& state) {
-  const fs::path file = state / kLedgerName;
-  try {
-    const auto stored = nlohmann::json::parse(read_text(file));
-    if (stored.at("version") > kLedgerVersion) {
-      throw InputError(file.string() + " was written by a later release of the grader.");
-    }
-    return stored.get<Ledger>();
-  } catch (const nlohmann::json::exception&) {
-    throw InputError(
-        fmt::format("{} is damaged. Copy {} over it, which has the term as it was one run earlier.",
-                    file.string(), kBackupName));
-  }
+  return read_ledger_file(state / kLedgerName);
 }
 
 void write_ledger(const fs::path& state, const Ledger& ledger) {
-  if (has_ledger(state)) write_file(state / kBackupName, read_text(state / kLedgerName));
   nlohmann::json stored = ledger;
   stored["version"] = kLedgerVersion;
-  write_file(state / kLedgerName,
-             stored.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  const std::string text = stored.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  fs::create_directories(state / "runs");
+  write_file(copy_of_run(state, ledger.run), text);
+  write_file(state / kLedgerName, text);
+}
+
+Ledger undone(const fs::path& state, const Ledger& ledger) {
+  if (ledger.earlier_run == 0) throw InputError("There is no earlier run to go back to.");
+  Ledger earlier = read_ledger_file(copy_of_run(state, ledger.earlier_run));
+  earlier.run = ledger.run;
+  earlier.folders = ledger.folders;
+  earlier.published = ledger.published;
+  earlier.changes = ledger.changes;
+  earlier.merged_sheets = ledger.merged_sheets;
+  earlier.spare_entries = ledger.spare_entries;
+  for (const Record& record : ledger.records) earlier.spare_entries[record.key] = record.entries;
+  for (Record& record : earlier.records) {
+    if (auto spare = earlier.spare_entries.extract(record.key)) record.entries = spare.mapped();
+  }
+  return earlier;
 }
 
 }  // namespace warpbook::grader

@@ -34,29 +34,23 @@ struct Entry {
   bool is_carried = false;  // From the first release, and kept until the settings give this mark.
 };
 
-struct HandInTime {
-  std::string source = {};  // Such as "the Git commit". Empty if the time is not known.
-  int64_t seconds = 0;
-  bool is_utc = false;          // If not, it is on the course's clock.
-  std::string unreadable = {};  // The source's text, if that is no time that we know.
-};
-
 // What one student or team handed in for one lab.
 struct Record {
   std::string lab;
   Student student;
-  std::vector<Student> members = {};  // Of a Moodle group.
+  std::vector<Student> members = {};  // Of a team, as they were when it handed in.
   std::string key = {};               // Of its rows in marks.csv.
   int run = 0;
-  int download = 0;                  // Within that run.
-  bool is_regrade = false;           // It was given to the grader alone.
-  std::string download_digest = {};  // Of its files in the last download of the class.
+  int download = 0;                        // Within that run.
+  bool is_regrade = false;                 // It was given to the grader alone.
+  std::vector<std::string> versions = {};  // A digest of its files in each download of the class.
 
   std::map<std::string, Work> work = {};  // By an exercise's full name.
   std::string written_id = {};
   std::string doubt = {};  // If set, every exercise without a file of its own needs review.
   std::vector<std::string> notes = {};
   std::vector<std::string> unmarked_files = {};
+  std::string unmarked_digest = {};
   HandInTime time = {};
   std::map<std::string, Entry> entries = {};  // By an item's full name.
 
@@ -97,11 +91,18 @@ struct Change {
   std::string after;
 };
 
-// What the instructor saw when giving a mark by hand.
-struct HandBasis {
-  std::string entry;  // The points and the comment.
+// An item as the instructor could see it.
+struct Sight {
   std::string automatic;
   std::string work_id;  // Empty if it is not known.
+
+  bool operator==(const Sight&) const = default;
+};
+
+struct HandBasis {
+  std::string entry;  // The points and the comment by hand, or empty if there are none.
+  Sight when_given;
+  Sight last_run;
 };
 
 template <typename Value>
@@ -109,6 +110,7 @@ using ByFolderAndItem = std::map<std::string, std::map<std::string, Value>>;
 
 struct Ledger {
   int run = 0;
+  int earlier_run = 0;  // The one that undoing this goes back to.
   std::map<std::string, TermLab> labs;
   std::vector<Assignment> assignments;  // The one that was graded last is at the end.
   std::vector<Record> records;          // A student's later record for a lab hides an earlier one.
@@ -120,6 +122,7 @@ struct Ledger {
   ByFolderAndItem<std::string> published;
   ByFolderAndItem<HandBasis> hand_bases;
   std::vector<Change> changes;
+  std::map<std::string, std::map<std::string, Entry>> spare_entries;  // By a removed record's key.
   std::set<std::string> merged_sheets;  // Ids of those that --marks gave.
 };
 
@@ -127,5 +130,8 @@ struct Ledger {
 bool has_ledger(const fs::path& state);
 Ledger read_ledger(const fs::path& state);
 void write_ledger(const fs::path& state, const Ledger& ledger);
+
+// The term as it was one run before `ledger`, but with all that the instructor has entered since.
+Ledger undone(const fs::path& state, const Ledger& ledger);
 
 }  // namespace warpbook::grader

@@ -107,6 +107,22 @@ class MarksReader {
     if (entry.points.empty() && entry.comment.empty()) record.entries.erase(item);
   }
 
+  // Of the row that was read last. An entry that was taken back in a sheet that stayed open during
+  // a run looks just like one that an old copy never had.
+  std::string name_if_outdated() const {
+    const auto record = by_key_.find(record_key());
+    if (record == by_key_.end()) return "";
+    const auto found = record->second->entries.find(cell("item"));
+    const Entry entry = found != record->second->entries.end() ? found->second : Entry{};
+    const auto lags = [&](Checked part, const std::string& name, const std::string& stored) {
+      return !is_edited(part, name) && check(part) != check_of(stored) &&
+             !(entry.points.empty() && entry.is_carried);
+    };
+    const bool is_outdated = lags(Checked::kPoints, "points", entry.points) ||
+                             lags(Checked::kComment, "comment", entry.comment);
+    return is_outdated ? printable(cell("student") + " in " + cell("item")) : "";
+  }
+
   bool has_other_cells(size_t row) const {
     Row rest = sheet_.rows[row];
     for (const auto& [name, column] : columns_) {
@@ -126,6 +142,10 @@ class MarksReader {
   }
 
   bool has_key() const { return holds(cell("key"), "-"); }
+
+  std::string record_key() const {
+    return lower_case(cell("key").substr(0, cell("key").find('-')));
+  }
 
   std::string check(Checked part) const {
     const std::string key = lower_case(cell("key"));
@@ -170,8 +190,7 @@ class MarksReader {
       fail(fmt::format("it has no key, and {} submissions for {} are called \"{}\"",
                        by_label_.count(label), lab_of(item), cell("student")));
     }
-    const std::string key = lower_case(cell("key"));
-    const auto found = by_key_.find(key.substr(0, key.find('-')));
+    const auto found = by_key_.find(record_key());
     if (found == by_key_.end()) fail("its key is of no submission in this folder");
     const bool names_another =
         by_label_.contains(label) && term_.label_of(*found->second) != cell("student");
@@ -231,10 +250,13 @@ std::string marks_sheet(const std::vector<StudentGrade>& grades, const Term& ter
       const auto add = [&](const Item& item, const std::string& work) {
         by_lab_and_item.emplace(std::pair(lab.name, place++),
                                 marks_row(item, work, *lab.record, label,
-                                          label == grade.name() ? grade.person->student.id : ""));
+                                          label == grade.label ? grade.person->student.id : ""));
       };
       for (const ExerciseGrade& exercise : lab.exercises) add(exercise, exercise.verdict.summary);
-      for (const QuestionGrade& question : lab.questions) add(question, question.answer);
+      for (const QuestionGrade& question : lab.questions)
+        add(question, question.answer.empty() && !question.automatic
+                          ? "(No answer has this number. See the student's page.)"
+                          : question.answer);
       add(lab.extra, "");
     }
   }
@@ -244,16 +266,18 @@ std::string marks_sheet(const std::vector<StudentGrade>& grades, const Term& ter
   return std::string(kByteOrderMark) + to_csv(std::move(sheet));
 }
 
-bool read_marks_sheet(const std::string& saved, const std::string& file, const Term& term,
-                      const Syllabus& syllabus, Ledger& ledger, Warnings& warnings) {
+SheetReading read_marks_sheet(const std::string& saved, const std::string& file, const Term& term,
+                              const Syllabus& syllabus, Ledger& ledger, Warnings& warnings) {
   const Sheet sheet = parse_csv(saved, file);
   MarksReader reader(sheet, file, term, syllabus, ledger, warnings);
-  bool has_other_cells = false;
+  SheetReading reading;
   for (size_t row = 1; row < sheet.rows.size(); ++row) {
     reader.read(row);
-    has_other_cells |= reader.has_other_cells(row);
+    reading.has_own_columns |= reader.has_other_cells(row);
+    if (const std::string name = reader.name_if_outdated(); !name.empty())
+      reading.outdated.push_back(name);
   }
-  return !has_other_cells;
+  return reading;
 }
 
 }  // namespace warpbook::grader

@@ -15,10 +15,14 @@ inline constexpr const char* kMarksSheetName = "marks.csv";
 // A row for each item of each submission, item by item.
 std::string marks_sheet(const std::vector<StudentGrade>& grades, const Term& term);
 
-// Enters what was edited in a saved sheet into `ledger`. Returns false if the sheet has more than
-// that, in columns of the instructor's own. Throws InputError, naming `file` and the row, for an
-// entry that cannot be read or placed.
-bool read_marks_sheet(const std::string& saved, const std::string& file, const Term& term,
-                      const Syllabus& syllabus, Ledger& ledger, Warnings& warnings);
+struct SheetReading {
+  bool has_own_columns = false;            // They hold more than was read.
+  std::vector<std::string> outdated = {};  // Unedited rows whose entry has changed since.
+};
+
+// Enters what was edited in a saved sheet into `ledger`. Throws InputError, naming `file` and the
+// row, for an entry that cannot be read or placed.
+SheetReading read_marks_sheet(const std::string& saved, const std::string& file, const Term& term,
+                              const Syllabus& syllabus, Ledger& ledger, Warnings& warnings);
 
 }  // namespace warpbook::grader

@@ -45,12 +45,8 @@ People::People(const std::vector<Record>& records, const Roster& roster) {
   find_shared_names(records);
   for (const RosterRow& row : roster) enrol(row);
   for (size_t i = 0; i < records.size(); ++i) {
-    owners_.push_back(find_owners(records, i, roster));
-    for (const size_t owner : owners_.back()) {
-      people_[owner].records.push_back(i);
-      if (!records[i].members.empty())
-        people_[owner].teams.insert(bare_name(records[i].student.name));
-    }
+    owners_.push_back(find_owners(records[i], roster));
+    for (const size_t owner : owners_.back()) people_[owner].records.push_back(i);
   }
 }
 
@@ -106,25 +102,15 @@ void People::enrol(const RosterRow& row) {
   if (!row.team.empty()) person.teams.insert(bare_name(row.team));
 }
 
-std::set<size_t> People::find_owners(const std::vector<Record>& records, size_t index,
-                                     const Roster& roster) {
-  const Record& record = records[index];
+std::set<size_t> People::find_owners(const Record& record, const Roster& roster) {
   std::set<size_t> owners;
-  for (const Student& member : record.members) owners.insert(find_or_add(member));
+  if (record.members.empty() && record.student.platform == Platform::kNone) {
+    for (const RosterRow* row : rows_behind(record.student.name, roster))
+      owners.insert(by_row_.at(row));
+  }
   if (!owners.empty()) return owners;
-
-  const Student& student = record.student;
-  const bool is_plain = student.platform == Platform::kNone;
-  for (const RosterRow* row : rows_behind(student.name, roster)) {
-    // On a platform, a name that is like a clone's is chance.
-    if (is_plain || bare_name(row->team) == bare_name(student.name)) owners.insert(by_row_.at(row));
-  }
-  for (size_t i = 0; i < index && is_plain && owners.empty(); ++i) {
-    const bool is_team_of_lab = !records[i].members.empty() && records[i].lab == record.lab;
-    if (is_team_of_lab && bare_name(records[i].student.name) == bare_name(student.name))
-      owners = owners_[i];
-  }
-  return owners.empty() ? std::set{find_or_add(student)} : owners;
+  for (const Student& student : students_of(record)) owners.insert(find_or_add(student));
+  return owners;
 }
 
 size_t People::find_or_add(const Student& student) {
@@ -134,7 +120,9 @@ size_t People::find_or_add(const Student& student) {
   };
   std::set<size_t> found = those([&](const Person& person) {
     return (student.platform == Platform::kCanvas && person.canvas_id() == student.id) ||
-           (!student.email.empty() && person.student.email == student.email);
+           (!student.email.empty() && person.student.email == student.email) ||
+           (student.platform == Platform::kNone && !student.id.empty() && person.is_on_roster &&
+            person.student.id == student.id);
   });
   const auto known = by_identity_.find(identity_of(student));
   if (found.empty() && known != by_identity_.end()) found = {known->second};

@@ -37,13 +37,12 @@ class People {
 
   // Those whom a name, an id or an email address stands for.
   std::set<size_t> called(const std::string& name) const;
-  std::set<size_t> in_team(const std::string& name) const;
+  std::set<size_t> in_team(const std::string& name) const;  // On the roster.
 
  private:
   void find_shared_names(const std::vector<Record>& records);
   void enrol(const RosterRow& row);
-  std::set<size_t> find_owners(const std::vector<Record>& records, size_t index,
-                               const Roster& roster);
+  std::set<size_t> find_owners(const Record& record, const Roster& roster);
   size_t find_or_add(const Student& student);
   void add_alias(size_t person, const Student& student);
   template <typename Test>

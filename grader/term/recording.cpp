@@ -48,6 +48,14 @@ std::optional<MoodleWorksheet> stored_worksheet(const Assignment& assignment,
 }
 
 std::vector<std::string> Recorder::record(const Delivery& delivery) {
+  std::vector<std::string> labs =
+      delivery.downloads.empty() ? choose_labs(delivery) : add_downloads(delivery);
+  name_teams(labs, delivery);
+  if (!delivery.worksheet_id.empty()) check_worksheet(delivery);
+  return labs;
+}
+
+std::vector<std::string> Recorder::add_downloads(const Delivery& delivery) {
   std::set<std::string> all_labs;
   int number = 0;
   for (const Submissions& download : delivery.downloads) {
@@ -62,6 +70,7 @@ std::vector<std::string> Recorder::record(const Delivery& delivery) {
     note_strays(download, labs, delivery);
     add_worksheet(assignment, delivery);
     const std::optional<MoodleWorksheet> worksheet = stored_worksheet(assignment, store_);
+    const Roster roster = stored_roster(ledger_, store_);
     std::vector<Record> incoming;
     for (const Submission& submission : download) {
       for (const std::string& lab : labs) {
@@ -69,8 +78,9 @@ std::vector<std::string> Recorder::record(const Delivery& delivery) {
         record.run = ledger_.run;
         record.download = number;
         record.is_regrade = delivery.is_lone;
-        if (record.is_regrade) record.download_digest.clear();
+        if (record.is_regrade) record.versions.clear();
         if (!delivery.time.source.empty()) record.time = delivery.time;
+        record.members = known_members(record, roster);
         if (worksheet) worksheet->identify(record);
         // An earlier run's worksheet knows nothing of a later submission's time.
         const bool has_new_worksheet = worksheet && !delivery.worksheet_id.empty();
@@ -82,10 +92,11 @@ std::vector<std::string> Recorder::record(const Delivery& delivery) {
     enter(std::move(incoming));
     ++number;
   }
-  if (!all_labs.empty()) return {all_labs.begin(), all_labs.end()};
-  if (!delivery.downloads.empty())
-    throw InputError("No download in the path has a file for the chosen labs.");
+  if (all_labs.empty()) throw InputError("No download in the path has a file for the chosen labs.");
+  return {all_labs.begin(), all_labs.end()};
+}
 
+std::vector<std::string> Recorder::choose_labs(const Delivery& delivery) {
   if (ledger_.assignments.empty())
     throw InputError("This folder holds no term yet. Give a path to grade.");
   std::vector<std::string> labs = delivery.chosen.empty() ? delivery.listed : delivery.chosen;
@@ -213,6 +224,60 @@ void Recorder::add_worksheet(Assignment& assignment, const Delivery& delivery) {
   }
 }
 
+// Moodle numbers the participants of each assignment anew, so another one's worksheet is known.
+void Recorder::check_worksheet(const Delivery& delivery) {
+  const Assignment& own = ledger_.assignments.back();
+  const MoodleWorksheet worksheet = stored_worksheet(own, store_).value();
+  bool has_teams = false;
+  for (const Record& record : ledger_.records) {
+    if (!is_among(record.lab, own.labs) || record.student.platform != Platform::kMoodle) continue;
+    if (record.members.empty() && worksheet.row_of(record.student)) return;
+    has_teams |= !record.members.empty();
+  }
+  for (const Assignment& other : ledger_.assignments) {
+    const std::optional<MoodleWorksheet> theirs = stored_worksheet(other, store_);
+    if (&other == &own || !theirs || !worksheet.shares_participant_with(*theirs)) continue;
+    const std::string complaint = fmt::format(
+        "The worksheet has the participants of {}'s, and is given for {}. Give the right "
+        "worksheet, or the right --lab.",
+        other.labs.front(), own.labs.front());
+    if (!has_teams || delivery.downloads.empty()) throw InputError(complaint);
+    warnings_.push_back(complaint);
+  }
+}
+
+std::vector<Student> Recorder::known_members(const Record& record, const Roster& roster) const {
+  for (const Record& earlier : ledger_.records) {
+    const bool is_same =
+        earlier.student.name == record.student.name ||
+        (record.is_regrade && bare_name(earlier.student.name) == bare_name(record.student.name));
+    if (earlier.lab == record.lab && is_same && !earlier.members.empty()) return earlier.members;
+  }
+  return team_behind(record.student, roster);
+}
+
+// Teams change during a term, so a later roster changes none that has handed in, unless asked to.
+void Recorder::name_teams(const std::vector<std::string>& labs, const Delivery& delivery) {
+  const Roster roster = stored_roster(ledger_, store_);
+  const auto names = [](const std::vector<Student>& members) {
+    std::set<std::string> all;
+    for (const Student& member : members) all.insert(member.name);
+    return all;
+  };
+  for (Record& record : ledger_.records) {
+    const std::vector<Student> team = team_behind(record.student, roster);
+    const bool may_change = delivery.has_roster && !record.members.empty() &&
+                            record.members[0].platform == Platform::kNone;
+    if (record.members.empty() || (may_change && is_among(record.lab, delivery.chosen))) {
+      record.members = team;
+    } else if (may_change && is_among(record.lab, labs) && names(team) != names(record.members)) {
+      warnings_.push_back(fmt::format(
+          "{} keeps the members that it had for {}. To change them, give --roster with --lab.",
+          record.student.name, record.lab));
+    }
+  }
+}
+
 void Recorder::enter(std::vector<Record> incoming) {
   std::vector<Record>& records = ledger_.records;
   const size_t old_count = records.size();
@@ -243,26 +308,32 @@ void Recorder::enter(std::vector<Record> incoming) {
     if (!own) {
       // One member's regrade starts from the team's work, and is that member's alone.
       if (teams && record.is_regrade) {
+        if (owners.size() > 1) {
+          throw InputError(fmt::format("{} did not hand in {} as a team. Regrade each member.",
+                                       record.student.name, record.lab));
+        }
         const Student member = record.student;
         record = laid_over(records[*teams], std::move(record));
         record.student = member;
         record.student.late = records[*teams].student.late;
       }
       record.key = new_key(record, records);
+      if (auto spare = ledger_.spare_entries.extract(record.key)) record.entries = spare.mapped();
       records.push_back(std::move(record));
       origins.push_back(old_count + i);
       continue;
     }
     Record& earlier = records[*own];
     if (earlier.has_work() && !record.has_work()) continue;
-    if (earlier.is_regrade && !record.is_regrade &&
-        earlier.download_digest == record.download_digest) {
-      warnings_.push_back(
-          fmt::format("{}'s regrade of {} stays, as the download has what it had before.",
-                      earlier.student.name, earlier.lab));
+    const bool is_known = !record.is_regrade && earlier.run < record.run &&
+                          is_among(record.versions.at(0), earlier.versions);
+    if (is_known && (earlier.is_regrade || record.versions[0] != earlier.versions.back())) {
+      warnings_.push_back(fmt::format(
+          "{}'s {} of {} stays, as this download has an older version. To go back to that, grade "
+          "it with --student.",
+          earlier.student.name, earlier.is_regrade ? "regrade" : "newer submission", earlier.lab));
       continue;
     }
-    if (record.members.empty()) record.members = earlier.members;
     if (record.student.email.empty()) record.student.email = earlier.student.email;
     record.key = earlier.key;
     earlier = laid_over(earlier, std::move(record));
@@ -297,10 +368,15 @@ void Recorder::forget(const std::string& name, const std::vector<std::string>& l
         people.owners_of(i) == called || (called.empty() && record.student.name == name);
     if (is_meant && (labs.empty() || is_among(record.lab, labs))) keys.insert(record.key);
   }
-  if (keys.empty()) throw InputError(fmt::format("\"{}\" has no submission to forget.", name));
+  if (keys.empty())
+    throw InputError(fmt::format(
+        "\"{}\" has no submission to forget. For a team's, give the team's name.", name));
   if (keys.size() == ledger_.records.size())
     throw InputError("That would leave no student. Remove the folder instead.");
-  std::erase_if(ledger_.records, [&](const Record& record) { return keys.contains(record.key); });
+  std::erase_if(ledger_.records, [&](const Record& record) {
+    if (keys.contains(record.key)) ledger_.spare_entries[record.key] = record.entries;
+    return keys.contains(record.key);
+  });
 }
 
 }  // namespace warpbook::grader

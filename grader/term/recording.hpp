@@ -17,7 +17,8 @@ struct Delivery {
   std::vector<std::string> listed = {};  // Those that the settings list.
   std::string worksheet_id = {};
   std::string grade_column = {};
-  HandInTime time = {};  // Of a lone submission, if its platform tells.
+  bool has_roster = false;  // This run was given one.
+  HandInTime time = {};     // Of a lone submission, if its platform tells.
 };
 
 class Recorder {
@@ -36,12 +37,17 @@ class Recorder {
  private:
   using Submissions = std::vector<Submission>;
 
+  std::vector<std::string> add_downloads(const Delivery& delivery);
+  std::vector<std::string> choose_labs(const Delivery& delivery);
   std::vector<std::string> labs_in(const Submissions& download, const Delivery& delivery);
   bool is_in_term(const std::string& lab) const;
   Assignment& assignment_for(const std::vector<std::string>& labs, bool may_be_part);
   void note_strays(const Submissions& download, const std::vector<std::string>& labs,
                    const Delivery& delivery);
   void add_worksheet(Assignment& assignment, const Delivery& delivery);
+  void check_worksheet(const Delivery& delivery);
+  std::vector<Student> known_members(const Record& record, const Roster& roster) const;
+  void name_teams(const std::vector<std::string>& labs, const Delivery& delivery);
   void enter(std::vector<Record> incoming);
   void warn_of_newcomers(const People& people, size_t old_count);
 

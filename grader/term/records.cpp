@@ -11,6 +11,7 @@
 namespace warpbook::grader {
 namespace {
 
+constexpr std::string_view kNoFile = "No file for these exercises was found";
 constexpr size_t kKeyDigits = 8;
 constexpr size_t kMostUnmarkedFiles = 100;
 
@@ -31,19 +32,29 @@ std::string doubt_about_rest(const Submission& submission) {
   for (const auto& [exercise, answer] : submission.answers)
     files.push_back("a file for " + exercise);
   if (files.empty()) return "";
-  return fmt::format("No file for these exercises was found, but the submission holds {}.",
-                     some_of(files));
+  return fmt::format("{}, but the submission holds {}.", kNoFile, some_of(files));
 }
 
 bool is_readable(const HandInTime& time) {
   return !time.source.empty() && time.unreadable.empty();
 }
 
+// What comes later with no exercise in it is most often the written answers.
+void take_as_supplement(const Record& earlier, Record& later) {
+  if (!later.doubt.empty() && !later.doubt.starts_with(kNoFile)) return;
+  later.doubt = earlier.doubt;
+  later.notes = earlier.notes;
+  const std::string note = fmt::format("A later submission had no exercise file, but {}.",
+                                       some_of(later.unmarked_files));
+  if (!later.unmarked_files.empty() && !is_among(note, later.notes)) later.notes.push_back(note);
+}
+
 // Handing in the same work again does not make it late, and neither does a regrade.
 void keep_time(const Record& earlier, Record& later, bool has_changed) {
   const bool is_anonymous_regrade = later.is_regrade && later.student.platform == Platform::kNone;
   if (!has_changed || earlier.run == later.run) {
-    const bool is_sooner = is_readable(earlier.time) && earlier.time.seconds < later.time.seconds;
+    const bool is_sooner = is_readable(earlier.time) && !earlier.time.may_be_later &&
+                           earlier.time.seconds < later.time.seconds;
     if (!is_readable(later.time) || (is_sooner && !has_changed)) later.time = earlier.time;
   } else if (is_anonymous_regrade && later.time.source.empty()) {
     later.time = earlier.time;
@@ -84,9 +95,7 @@ Record record_of(const Submission& submission, const std::string& lab,
   for (const std::string& owner : {std::string(), lab}) {
     if (submission.written.contains(owner)) record.written_id = submission.written.at(owner);
   }
-  if (submission.commit_times.contains(lab)) {
-    record.time = {"the Git commit", submission.commit_times.at(lab), true};
-  }
+  if (submission.commit_times.contains(lab)) record.time = submission.commit_times.at(lab);
   const bool has_any = has_answer(
       submission,
       [&](const std::string& own, const Answer& /*answer*/) { return is_among(own, labs); });
@@ -94,7 +103,7 @@ Record record_of(const Submission& submission, const std::string& lab,
   if (!record.doubt.empty()) {
     record.notes.push_back(record.doubt);
   } else if (!has_any) {
-    record.notes.emplace_back("No file for these exercises was found.");
+    record.notes.push_back(std::string(kNoFile) + ".");
   }
   if (!submission.strays.empty()) {
     record.notes.push_back(
@@ -102,12 +111,14 @@ Record record_of(const Submission& submission, const std::string& lab,
   }
   record.unmarked_files = submission.others;
   record.unmarked_files.resize(std::min(submission.others.size(), kMostUnmarkedFiles));
-  record.download_digest = digest(contents + record.written_id + record.doubt);
+  record.unmarked_digest = submission.others_digest;
+  record.versions = {digest(contents + record.written_id + record.doubt + record.unmarked_digest)};
   return record;
 }
 
 Record laid_over(const Record& earlier, Record later) {
   const bool came_together = earlier.run == later.run;
+  if (later.work.empty() && !earlier.work.empty()) take_as_supplement(earlier, later);
   bool has_changed = !later.written_id.empty() && later.written_id != earlier.written_id;
   for (const auto& [exercise, work] : later.work) {
     const auto old = earlier.work.find(exercise);
@@ -129,9 +140,16 @@ Record laid_over(const Record& earlier, Record later) {
     }
   }
   if (later.written_id.empty()) later.written_id = earlier.written_id;
-  if (later.unmarked_files.empty()) later.unmarked_files = earlier.unmarked_files;
+  if (later.unmarked_files.empty()) {
+    later.unmarked_files = earlier.unmarked_files;
+    later.unmarked_digest = earlier.unmarked_digest;
+  }
   if (came_together && later.doubt.empty()) later.doubt = earlier.doubt;
-  if (later.is_regrade) later.download_digest = earlier.download_digest;
+  if (earlier.versions.empty() || !is_among(earlier.versions.back(), later.versions)) {
+    later.versions.insert(later.versions.begin(), earlier.versions.begin(), earlier.versions.end());
+  } else {
+    later.versions = earlier.versions;
+  }
   later.entries = earlier.entries;
   keep_time(earlier, later, has_changed);
   return later;

@@ -67,4 +67,17 @@ std::vector<const RosterRow*> rows_behind(const std::string& name, const Roster&
   return by_closeness.empty() ? std::vector<const RosterRow*>{} : by_closeness.rbegin()->second;
 }
 
+std::vector<Student> team_behind(const Student& student, const Roster& roster) {
+  std::vector<Student> members;
+  bool has_team_name = false;
+  for (const RosterRow* row : rows_behind(student.name, roster)) {
+    const bool is_named =
+        !row->team.empty() && bare_name(student.name).ends_with(bare_name(row->team));
+    // On a platform, a name that is like a clone's is chance.
+    if (is_named || student.platform == Platform::kNone) members.push_back(row->student);
+    has_team_name |= is_named;
+  }
+  return has_team_name || members.size() > 1 ? members : std::vector<Student>{};
+}
+
 }  // namespace warpbook::grader

@@ -22,4 +22,7 @@ Roster parse_roster(const std::string& text, const std::string& file);
 // the assignment's before it, as in "lab2-annroe".
 std::vector<const RosterRow*> rows_behind(const std::string& name, const Roster& roster);
 
+// The members, if this is a team or a clone that several share.
+std::vector<Student> team_behind(const Student& student, const Roster& roster);
+
 }  // namespace warpbook::grader

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "intake/names.hpp"
 #include "results.hpp"
 #include "system/text.hpp"
 #include "text/csv.hpp"
@@ -29,10 +30,7 @@ std::string claim_folder(const std::string& name, std::set<std::string>& taken) 
 }
 
 bool is_document(const std::string& file) {
-  return is_among(lower_case(fs::path(file).extension().string()),
-                  std::initializer_list<const char*>{".pdf", ".doc", ".docx", ".odt", ".rtf",
-                                                     ".pages", ".md", ".txt", ".html", ".tex",
-                                                     ".ipynb", ".png", ".jpg", ".jpeg"});
+  return fs::path(file).has_extension() && !is_build_product(file) && !is_header(file);
 }
 
 void apply_entry(const Record* record, Item& item, bool takes_points = true) {
@@ -47,8 +45,7 @@ void require_within_points(const Item& item, const std::string& student) {
   if (item.by_hand.value_or(0) <= item.points) return;
   throw InputError(
       fmt::format("\"{}\" is given {:g} by hand for {}, which has {:g} points. Correct it in "
-                  "marks.csv or under "
-                  "[by_hand]. Extra points go in the row {}/extra.",
+                  "marks.csv or under [by_hand]. Extra points go in the row {}/extra.",
                   student, *item.by_hand, item.name, item.points, lab_of(item.name)));
 }
 
@@ -78,6 +75,14 @@ Term::Term(const Syllabus& syllabus, Ledger& ledger, const TextStore& store, Pla
   const std::vector<Person>& people = people_.all();
   for (size_t i = 0; i < people.size(); ++i) {
     rows_.push_back({i});
+    const Student& student = people[i].student;
+    const auto namesakes = std::count_if(people.begin(), people.end(), [&](const Person& other) {
+      return other.student.name == student.name;
+    });
+    labels_.push_back(namesakes == 1
+                          ? student.name
+                          : fmt::format("{} ({})", student.name,
+                                        student.email.empty() ? student.id : student.email));
     if (roster_.empty() || people[i].is_on_roster) continue;
     for (const size_t index : people[i].records) {
       strangers_[ledger.records[index].lab].push_back(people[i].student.name);
@@ -110,10 +115,14 @@ void Term::claim_folders() {
   }
 }
 
-std::set<size_t> Term::meant_by(const std::string& name, const std::string& table,
-                                bool must_exist) {
+void Term::look_up(const std::string& name, const std::string& lab, const std::string& table,
+                   bool must_exist) {
   std::set<size_t> people = people_.called(name);
-  const std::set<size_t> team = people_.in_team(name);
+  std::set<size_t> team = people_.in_team(name);
+  for (const Record& record : ledger_.records) {
+    const bool is_team = record.lab == lab && !record.members.empty();
+    if (is_team && bare_name(record.student.name) == bare_name(name)) team = owners_of(record);
+  }
   const bool is_ambiguous = people.size() > 1 && team.empty();
   people.insert(team.begin(), team.end());
   if (is_ambiguous || (people.empty() && must_exist && place_ == Place::kInstructor)) {
@@ -121,7 +130,7 @@ std::set<size_t> Term::meant_by(const std::string& name, const std::string& tabl
                                  is_ambiguous ? "several submissions have that name: give the id"
                                               : "no submission has that name or id"));
   }
-  return named_[name] = people;
+  named_[{lab, name}] = people;
 }
 
 // A student with an extension may well have handed in nothing yet.
@@ -129,15 +138,15 @@ void Term::resolve_names(const std::string& lab) {
   const Settings& settings = settings_.at(lab);
   const LabSettings& own = settings.of(lab);
   const std::string table = "lab." + lab;
-  for (const std::string& name : settings.late_students) meant_by(name, "late", true);
-  for (const std::string& name : settings.excused_students) meant_by(name, "late", true);
-  for (const std::string& name : own.late) meant_by(name, table, true);
-  for (const std::string& name : own.excused) meant_by(name, table, false);
-  for (const auto& time : own.extensions) meant_by(time.first, table, false);
-  for (const auto& time : own.handed_in) meant_by(time.first, table, false);
+  for (const std::string& name : settings.late_students) look_up(name, lab, "late", true);
+  for (const std::string& name : settings.excused_students) look_up(name, lab, "late", true);
+  for (const std::string& name : own.late) look_up(name, lab, table, true);
+  for (const std::string& name : own.excused) look_up(name, lab, table, false);
+  for (const auto& time : own.extensions) look_up(time.first, lab, table, false);
+  for (const auto& time : own.handed_in) look_up(time.first, lab, table, false);
   for (const auto& [name, marks] : settings.by_hand) {
     for (const auto& mark : marks) {
-      if (lab_of(mark.first) == lab) meant_by(name, "by_hand", true);
+      if (lab_of(mark.first) == lab) look_up(name, lab, "by_hand", true);
     }
   }
 }
@@ -154,7 +163,8 @@ Term::Standing Term::standing_in(const std::string& lab, const Person& person) c
     standing = {&record};
     if (!record.student.doubt.empty()) standing.doubts.push_back(record.student.doubt);
     const bool is_rival = earlier != nullptr && earlier->has_work() && !record.is_regrade &&
-                          earlier->download_digest != record.download_digest;
+                          !earlier->versions.empty() &&
+                          earlier->versions.back() != record.versions.back();
     if (is_rival) {
       standing.doubts.push_back(
           fmt::format("The submissions of {} and of {} are both this student's. Grade the right "
@@ -171,14 +181,15 @@ Term::Standing Term::standing_in(const std::string& lab, const Person& person) c
 
 // The term's free days go to the earliest deadline first.
 void Term::settle(StudentRow& row) {
-  const IsStudent is_student = [&](const std::string& name) {
-    return named_.contains(name) && named_.at(name).contains(row.person);
-  };
   std::multimap<int64_t, std::string> by_deadline;
   for (const auto& [lab, settings] : settings_)
     by_deadline.emplace(deadline_of(settings, lab), lab);
   int spent_days = 0;
-  for (const auto& [deadline, lab] : by_deadline) {
+  for (const auto& next : by_deadline) {
+    const std::string& lab = next.second;
+    const IsStudent is_student = [&](const std::string& name) {
+      return named_.contains({lab, name}) && named_.at({lab, name}).contains(row.person);
+    };
     Standing& standing = row.labs[lab] = standing_in(lab, people_.all()[row.person]);
     for (const auto& [name, marks] : settings_.at(lab).by_hand) {
       if (is_student(name)) standing.by_hand.insert(marks.begin(), marks.end());
@@ -187,14 +198,14 @@ void Term::settle(StudentRow& row) {
     standing.lateness = lateness_of(*standing.record, settings_.at(lab), is_student, spent_days);
     if (!standing.lateness.doubt.empty()) standing.doubts.push_back(standing.lateness.doubt);
     for (auto& [item, entry] : ledger_.records[standing.record - ledger_.records.data()].entries) {
-      if (entry.is_carried && standing.by_hand.contains(item)) entry = {"", entry.comment};
+      if (entry.is_carried && standing.by_hand.contains(item)) entry.points.clear();
     }
   }
 }
 
 StudentGrade Term::grade(size_t index) const {
   const StudentRow& row = rows_.at(index);
-  StudentGrade grade{&people_.all()[row.person], row.folder};
+  StudentGrade grade{&people_.all()[row.person], row.folder, labels_[row.person]};
   for (const auto& lab : ledger_.labs)
     grade.labs.push_back(grade_lab(syllabus_.lab(lab.first), row));
   return grade;
@@ -208,8 +219,8 @@ LabGrade Term::grade_lab(const Lab& lab, const StudentRow& row) const {
       .name = lab.name, .record = record, .lateness = standing.lateness, .doubts = standing.doubts};
   grade.notes =
       record != nullptr ? record->notes : std::vector<std::string>{"Nothing was handed in."};
-  if (record != nullptr && label_of(*record) != people_.all()[row.person].student.name) {
-    grade.notes.push_back(fmt::format("Handed in by the team {}.", label_of(*record)));
+  if (record != nullptr && !record->members.empty()) {
+    grade.notes.push_back(fmt::format("Handed in by the team {}.", record->student.name));
   }
   for (const Exercise& exercise : lab.exercises) {
     const std::string name = full_name(lab, exercise);
@@ -227,12 +238,17 @@ LabGrade Term::grade_lab(const Lab& lab, const StudentRow& row) const {
     apply_entry(record, one);
   }
   add_questions(grade);
-  for (const Item* item : grade.items())
-    require_within_points(*item, people_.all()[row.person].student.name);
+  for (const Item* item : grade.items()) require_within_points(*item, labels_[row.person]);
   grade.extra = {lab.name + "/extra", 0, 0.0};
   apply_entry(record, grade.extra);
   grade.weight = settings.of(lab.name).weight.value_or(has_weights_ ? 1 : grade.out_of());
   return grade;
+}
+
+// Students number their answers in many ways, so one may well stand under another's number.
+bool Term::may_have_written(const Record& record) {
+  return !record.written_id.empty() || !record.doubt.empty() ||
+         std::any_of(record.unmarked_files.begin(), record.unmarked_files.end(), is_document);
 }
 
 void Term::add_questions(LabGrade& grade) const {
@@ -244,16 +260,13 @@ void Term::add_questions(LabGrade& grade) const {
   if (!record.written_id.empty())
     answers = written_answers_in(store_.read(record.written_id), questions);
   grade.unnumbered_answer = answers[0];
-  const bool may_be_elsewhere =
-      !answers[0].empty() || !record.doubt.empty() ||
-      std::any_of(record.unmarked_files.begin(), record.unmarked_files.end(), is_document);
   for (const auto& [number, text] : questions) {
     QuestionGrade question{{question_name(grade.name, number)}, number, answers[number]};
     if (points.contains(number) && place_ == Place::kInstructor)
       question.points = points.at(number);
-    if (question.points == 0 || (question.answer.empty() && !may_be_elsewhere))
-      question.automatic = 0;
-    question.work_id = digest(question.answer);
+    if (question.points == 0 || !may_have_written(record)) question.automatic = 0;
+    question.work_id = digest((question.answer.empty() ? record.written_id : question.answer) +
+                              record.unmarked_digest);
     apply_entry(grade.record, question, question.points > 0);
     grade.questions.push_back(std::move(question));
   }
@@ -270,90 +283,7 @@ bool Term::share_a_student(const Record& first, const Record& second) const {
 
 const std::string& Term::label_of(const Record& record) const {
   const std::set<size_t>& owners = owners_of(record);
-  return owners.size() == 1 ? people_.all()[*owners.begin()].student.name : record.student.name;
-}
-
-Warnings Term::warnings() const {
-  Warnings warnings;
-  for (const auto& [lab, settings] : settings_) {
-    warn_of_class(lab, warnings);
-    warn_of_entries(lab, warnings);
-    if (has_weights_ && !settings.of(lab).weight) {
-      warnings.push_back(
-          fmt::format("Other labs have a weight, and {} has none, so it has 1.", lab));
-    }
-  }
-  for (const Person& person : people_.all()) {
-    std::set<std::string> labs;
-    for (const size_t index : person.records) labs.insert(ledger_.records[index].lab);
-    if (!person.is_namesake || labs.size() == ledger_.labs.size()) continue;
-    warnings.push_back(
-        fmt::format("Several students are called {}, so their labs are in separate rows. Moodle's "
-                    "worksheets, or "
-                    "a roster, tell them apart.",
-                    person.student.name));
-  }
-  for (const auto& [name, people] : named_) {
-    if (!people.empty() || place_ == Place::kAutograder) continue;
-    warnings.push_back(
-        fmt::format("The settings name \"{}\", and no student has that name or id yet.", name));
-  }
-  return warnings;
-}
-
-void Term::warn_of_class(const std::string& lab, Warnings& warnings) const {
-  std::vector<std::string> absent;
-  std::vector<std::string> untimed;
-  for (const StudentRow& row : rows_) {
-    const std::string& name = people_.all()[row.person].student.name;
-    if (row.labs.at(lab).record == nullptr) absent.push_back(name);
-    if (row.labs.at(lab).lateness.lacks_time) untimed.push_back(name);
-  }
-  if (strangers_.contains(lab)) {
-    warnings.push_back(fmt::format("These handed in {} and are not on the roster: {}.", lab,
-                                   some_of(strangers_.at(lab))));
-  }
-  if (!absent.empty()) {
-    warnings.push_back(
-        fmt::format("These have no submission for {}: {}. If one worked in a team or under another "
-                    "name, say so "
-                    "in a roster.",
-                    lab, some_of(absent)));
-  }
-  if (!untimed.empty()) {
-    warnings.push_back(fmt::format(
-        "{} has a deadline, but nothing says when these handed in, so they count as on time: {}. "
-        "Give Moodle's --worksheet, or the times under [lab.{}.handed_in].",
-        lab, some_of(untimed), lab));
-  }
-}
-
-void Term::warn_of_entries(const std::string& lab, Warnings& warnings) const {
-  std::set<std::string> uncounted;
-  for (const StudentRow& row : rows_) {
-    const Standing& standing = row.labs.at(lab);
-    if (standing.record == nullptr) continue;
-    for (const auto& [item, entry] : standing.record->entries) {
-      const std::optional<double> points = number_in(entry.points);
-      if (!points || !standing.by_hand.contains(item) || standing.by_hand.at(item) == *points)
-        continue;
-      warnings.push_back(
-          fmt::format("{} has {:g} for {} in marks.csv, which counts, and {:g} under [by_hand].",
-                      label_of(*standing.record), *points, item, standing.by_hand.at(item)));
-    }
-    const std::map<int, double>& worth = settings_.at(lab).of(lab).question_points;
-    for (const auto& question : syllabus_.questions.at(lab)) {
-      const auto entry = standing.record->entries.find(question_name(lab, question.first));
-      if (entry == standing.record->entries.end() || entry->second.points.empty()) continue;
-      if (!worth.contains(question.first) || worth.at(question.first) == 0)
-        uncounted.insert(entry->first);
-    }
-  }
-  if (uncounted.empty()) return;
-  warnings.push_back(
-      fmt::format("marks.csv has points for {}. They are kept, but count only once [lab.{}] has "
-                  "question_points.",
-                  some_of({uncounted.begin(), uncounted.end()}), lab));
+  return owners.size() == 1 ? labels_[*owners.begin()] : record.student.name;
 }
 
 }  // namespace warpbook::grader

@@ -53,7 +53,9 @@ class Term {
 
   const std::set<size_t>& owners_of(const Record& record) const;
   void claim_folders();
-  std::set<size_t> meant_by(const std::string& name, const std::string& table, bool must_exist);
+  static bool may_have_written(const Record& record);
+  void look_up(const std::string& name, const std::string& lab, const std::string& table,
+               bool must_exist);
   void resolve_names(const std::string& lab);
   void settle(StudentRow& row);
   Standing standing_in(const std::string& lab, const Person& person) const;
@@ -68,8 +70,10 @@ class Term {
   Place place_;
   Roster roster_;
   People people_;
-  std::map<std::string, Settings> settings_;       // By lab.
-  std::map<std::string, std::set<size_t>> named_;  // The people behind each name in the settings.
+  std::map<std::string, Settings> settings_;  // By lab.
+  // By lab and name: the people behind each name in the settings.
+  std::map<std::pair<std::string, std::string>, std::set<size_t>> named_;
+  std::vector<std::string> labels_;                            // By person.
   std::map<std::string, std::vector<std::string>> strangers_;  // By lab: those not on the roster.
   std::vector<StudentRow> rows_;
   bool has_weights_ = false;

@@ -30,9 +30,10 @@ MoodleWorksheet::MoodleWorksheet(Sheet sheet, const std::string& grade_header)
   time_column_ = sheet_.column({"Last modified (submission)"});
   if (const auto group = sheet_.column({"Group"})) group_columns_ = {*group};
   if (!sheet_.column({"Maximum Grade"})) {
-    if (!name_column_ && grade_column_ > 1) name_column_ = 1;
+    if (!name_column_ && grade_column_ > 1 && !is_blind()) name_column_ = 1;
     if (!time_column_) time_column_ = maximum_column_ + 2;
-    for (size_t column = 2; column < grade_column_; ++column) group_columns_.push_back(column);
+    for (size_t column = name_column_ ? 2 : 1; column < grade_column_; ++column)
+      group_columns_.push_back(column);
   }
   for (size_t row = 1; row < sheet_.rows.size(); ++row) {
     const bool has_maximum = number_in(cell(row, maximum_column_)).value_or(0) > 0;
@@ -53,6 +54,24 @@ std::vector<size_t> MoodleWorksheet::rows_where(Test test) const {
   return rows;
 }
 
+// With blind marking there are no names and no addresses, and the second column is the status.
+bool MoodleWorksheet::is_blind() const {
+  std::set<std::string> cells;
+  const auto rows = rows_where([&](size_t row) { return email_in(row).empty(); });
+  for (const size_t row : rows) cells.insert(cell(row, 1));
+  return rows.size() > cells.size() + 1 || (rows.size() > 1 && cells.size() == 1);
+}
+
+// A folder is then named with the site's own word for a participant.
+bool MoodleWorksheet::is_anonymous(size_t row, const std::string& name) const {
+  return name == "Participant " + id_in(row) ||
+         bare_name(name + id_in(row)) == bare_name(cell(row, id_column_));
+}
+
+bool MoodleWorksheet::shares_participant_with(const MoodleWorksheet& other) const {
+  return !rows_where([&](size_t row) { return other.row_of(student_in(row)).has_value(); }).empty();
+}
+
 void MoodleWorksheet::identify(Record& record) const {
   if (record.student.platform != Platform::kMoodle) return;
   const std::vector<size_t> rows = rows_of_group(record.student.name);
@@ -61,16 +80,23 @@ void MoodleWorksheet::identify(Record& record) const {
     for (const size_t row : rows) record.members.push_back(student_in(row));
   } else if (const auto row = row_of(record.student)) {
     record.student.email = email_in(*row);
+    if (is_anonymous(*row, record.student.name)) record.student.name = student_in(*row).name;
   }
 }
 
 HandInTime MoodleWorksheet::time_of(const Record& record) const {
   if (record.student.platform != Platform::kMoodle) return {};
-  const auto row = row_of(record.members.empty() ? record.student : record.members.front());
-  if (!row || cell(*row, time_column_).size() <= 1) return {};
-  const std::string text = cell(*row, time_column_);
-  const std::optional<ClockTime> time = read_clock_time(text);
-  return {"Moodle's worksheet", time ? time->seconds : 0, false, time ? "" : text};
+  HandInTime latest;
+  for (const Student& student :
+       record.members.empty() ? std::vector{record.student} : record.members) {
+    const auto row = row_of(student);
+    const std::string text = row ? cell(*row, time_column_) : "";
+    if (text.size() <= 1) continue;
+    const std::optional<ClockTime> time = read_clock_time(text);
+    if (!time) return {.source = "Moodle's worksheet", .unreadable = text};
+    if (time->seconds > latest.seconds) latest = {"Moodle's worksheet", time->seconds};
+  }
+  return latest;
 }
 
 std::optional<size_t> MoodleWorksheet::row_of(const Student& student) const {
@@ -148,8 +174,9 @@ Student MoodleWorksheet::student_in(size_t row) const {
 // One word is enough, since Moodle changes names for a folder, and a roster may spell them
 // otherwise.
 bool MoodleWorksheet::has_name(size_t row, const std::string& name) const {
-  // Blind marking shows no names, in the site's own word for a participant.
-  if (!name_column_ || name == "Participant " + id_in(row)) return true;
+  if (is_anonymous(row, name)) return true;
+  // With no names to check, a group must not pass for the participant with its number.
+  if (!name_column_) return rows_of_group(name).empty();
   const std::string own = cell(row, name_column_);
   std::istringstream words(own);
   for (std::string word; words >> word;) {

@@ -26,6 +26,8 @@ class MoodleWorksheet {
   // elsewhere is found by email address, by ID number, or by a name that only one row has.
   std::optional<size_t> row_of(const Student& student) const;
 
+  bool shares_participant_with(const MoodleWorksheet& other) const;
+
   // The names in the rows that have a submission, by row.
   std::map<size_t, std::string> handed_in() const;
 
@@ -37,6 +39,8 @@ class MoodleWorksheet {
   std::string cell(size_t row, std::optional<size_t> column) const;
   std::string email_in(size_t row) const;
   Student student_in(size_t row) const;
+  bool is_blind() const;
+  bool is_anonymous(size_t row, const std::string& name) const;
   bool has_name(size_t row, const std::string& name) const;
   std::vector<size_t> rows_of_group(const std::string& name) const;
   template <typename Test>

@@ -126,6 +126,8 @@ TEST_CASE("What may be work but cannot be marked needs review") {
                 {"essay/lab.pdf", "%PDF"},
                 {"notebook/lab.ipynb",
                  R"({"source": "__global__ void k() {}\nvoid do_tree(float* x, int n)\n"})"},
+                {"printed/3_tree.cu", kRightTree},
+                {"printed/4_warp.pdf", "%PDF"},
                 {"nameless/mine.cu", "__global__ void sum() {}"},
                 {"guess/tree.cpp", "// __global__\n" + Office::answer("3_tree", "no-compile")},
                 {"rival/3_tree.cu", Office::answer("3_tree", "wrong")},
@@ -134,7 +136,7 @@ TEST_CASE("What may be work but cannot be marked needs review") {
                 {"3_tree.cu", kRightTree}},
                "labs = ['2']", {.is_class = true});
   const Column totals = office.column("total");
-  CHECK(totals.size() == 8);
+  CHECK(totals.size() == 9);
   for (const auto& [student, total] : totals) {
     CAPTURE(student);
     CHECK(total == (student == "clean" ? "10" : ""));
@@ -147,7 +149,7 @@ TEST_CASE("A Canvas group's name keeps its digits") {
                 {"team_2_104_9004_3_tree.cu", Office::answer("3_tree", "race")}});
   CHECK_THAT(office.read("canvas.csv"), mentions("\nteam_1,103,,,,10\nteam_2,104,,,,8\n"));
   office.put({{"roster.csv", "student,id,team\nAnn,103,Team 1\nBo,200,Team 1\nCy,104,Team 2\n"}});
-  office.grade({.roster = "roster.csv"});
+  office.run({.roster = "roster.csv"});
   CHECK_THAT(office.read("canvas.csv"), mentions("\nAnn,103,,,,10\nBo,200,,,,10\nCy,104,,,,8\n"));
 }
 
@@ -189,7 +191,7 @@ TEST_CASE("A Moodle group's marks go to its members, and not to the participant 
     office.grade(teams, "", {.worksheet = "sheet.csv"});
   } else {
     office.grade(teams);
-    office.grade({.worksheet = "sheet.csv"});
+    office.run({.worksheet = "sheet.csv"});
   }
   CHECK(office.read("moodle.csv") ==
         header + replace_all(replace_all(rows, "Team Red,", "Team Red,40.00"), "Team Blue,",
@@ -217,7 +219,7 @@ TEST_CASE("Moodle's worksheet is filled in however it was saved, and its other c
                Office::lab2("Cy_13_assignsubmission_file/", "right", "unsupported"));
   const auto filled = [&](const std::string& saved, const std::string& column = "Grade") {
     office.put({{"sheet.csv", saved}});
-    office.grade({.worksheet = "sheet.csv", .grade_column = column});
+    office.run({.worksheet = "sheet.csv", .grade_column = column});
     return office.read("moodle.csv");
   };
   const std::string header = "Identifier,Full name,Grade,Maximum Grade,Feedback comments\n";
@@ -256,11 +258,11 @@ TEST_CASE("A roster gives clones their ids, and a clone that it lacks makes nobo
              mentions(",40\nAnn Roe,101,,,,40\nJo Ann,102,,,,10\n") && !mentions("Cy"));
 
   office.put({{"roster.csv", read_text(office.path("roster.csv")) + "Cy Ng;103;cy99\r\n"}});
-  CHECK_THAT(office.grade(GradingOptions{}), mentions("roster.csv has changed"));
-  office.grade({.roster = "roster.csv"});
+  CHECK_THAT(office.run(), mentions("roster.csv has changed"));
+  office.run({.roster = "roster.csv"});
   CHECK(office.column("total") == Column{{"Ann Roe", "40"}, {"Cy Ng", "34"}, {"Jo Ann", "10"}});
   office.put({{"roster.csv", "student,id\nAnn,1\nBo,1\n"}});
-  CHECK_THROWS_WITH(office.grade({.roster = "roster.csv"}),
+  CHECK_THROWS_WITH(office.run({.roster = "roster.csv"}),
                     mentions("row 3: Ann and Bo have the same id"));
 }
 
@@ -277,13 +279,56 @@ TEST_CASE("Namesakes on Moodle are joined across labs by their addresses, and ne
   CHECK_THAT(office.grade(Office::lab2("Li Wei_7_assignsubmission_file/", "race", "wrong")),
              mentions("Several students are called Li Wei"));
   CHECK(office.column("total").size() == 3);
-  office.grade({.worksheet = "2.csv"});
+  office.run({.worksheet = "2.csv"});
   CHECK(office.column("total") == Column{{"Li Wei", "10"}, {"Li Wei 2", "8"}});
   CHECK_THAT(office.read("moodle.csv"), mentions("b@x.edu,2.00,") && mentions("a@x.edu,,"));
   CHECK_THROWS_WITH(office.grade(Office::lab2("", "right", "right"), "", {.student = "Li Wei"}),
                     mentions("Give the id"));
   office.grade(Office::lab2("", "right", "right"), "", {.student = "b@x.edu"});
   CHECK(office.column("total") == Column{{"Li Wei", "10"}, {"Li Wei 2", "40"}});
+}
+
+TEST_CASE("Another lab's worksheet is refused") {
+  Office office;
+  office.put({{"1.csv",
+               "Identifier,Full name,Email address,Grade,Maximum Grade\nParticipant "
+               "1,Ann,a@x.edu,,10\n"}});
+  office.grade({{"Ann_1_assignsubmission_file/1_global.cu", Office::answer("1_global", "right")}},
+               "", {.worksheet = "1.csv"});
+  const Files second = Office::lab2("Ann_4_assignsubmission_file/", "right", "wrong");
+  CHECK_THROWS_WITH(office.grade(second, "", {.worksheet = "1.csv"}),
+                    mentions("the participants of 01-filter's"));
+  office.grade(second);
+  CHECK_THROWS_WITH(office.run({.worksheet = "1.csv"}), mentions("the right --lab"));
+  office.run({.labs = {"1"}, .worksheet = "1.csv"});
+  CHECK_THAT(office.read("moodle.csv"), mentions("a@x.edu,10.00,"));
+}
+
+TEST_CASE(
+    "Blind marking works in any language, and its entries reach the students once they are named") {
+  Office office;
+  office.put({{"blind.csv",
+               "ID,Status,Bewertung,Bestwertung\nTeilnehmer/in41,Abgegeben,,40\nTeilnehmer/"
+               "in42,Abgegeben,,40\n"},
+              {"named.csv",
+               "ID,Name,Bewertung,Bestwertung\nTeilnehmer/in41,Ann Roe,,40\nTeilnehmer/in42,Bo "
+               "Li,,40\n"}});
+  office.grade(Office::lab2("Teilnehmerin_41_assignsubmission_file/", "right", "wrong") +
+                   Office::lab2("Teilnehmerin_42_assignsubmission_file/", "right", "right"),
+               "", {.worksheet = "blind.csv", .grade_column = "Bewertung"});
+  CHECK_THAT(office.read("moodle.csv"),
+             mentions("in41,Abgegeben,10.00,") && mentions("in42,Abgegeben,40.00,"));
+  office.enter("Participant 41", "4_warp", "points", "7");
+  office.run({.worksheet = "named.csv", .grade_column = "Bewertung"});
+  CHECK(office.column("total") == Column{{"Ann Roe", "17"}, {"Bo Li", "40"}});
+}
+
+TEST_CASE("A roster whose ids contradict Canvas's names is warned of") {
+  Office office;
+  office.put({{"roster.csv", "student,id\nAnn Roe,102\nBo Li,101\n"}});
+  CHECK_THAT(office.grade(Office::lab2("roeann_101_9001_", "right", "right"), "",
+                          {.roster = "roster.csv"}),
+             mentions("Canvas user 101 is Bo Li here, and handed in as roeann"));
 }
 
 TEST_CASE("The autograder takes the student and the time from Gradescope") {

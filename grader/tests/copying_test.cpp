@@ -91,12 +91,12 @@ TEST_CASE("A disguised copy is listed first, side by side, and changes no mark")
 TEST_CASE("An answer is compared with an earlier year's download or results") {
   Office office;
   office.put({{"2025.zip", zip({{"old_55_9000_3_tree.cu", kOriginal}})}, {"empty/notes.txt", ""}});
-  office.grade({.input = "2025.zip"});
+  office.run({.input = "2025.zip"});
   fs::rename(office.path("out"), office.path("2025"));
   office.grade({{"cy/3_tree.cu", kDisguised}}, "", {.earlier = {GENERATE("2025", "2025.zip")}});
-  office.grade(GradingOptions{});
+  office.run();
   CHECK_THAT(office.read("similar.csv"), mentions("cy,old (earlier year),02-reductions/3_tree,"));
-  CHECK_THROWS_WITH(office.grade({.earlier = {"empty"}}), mentions("no answer to compare with"));
+  CHECK_THROWS_WITH(office.run({.earlier = {"empty"}}), mentions("no answer to compare with"));
 }
 
 TEST_CASE("The reference is found even if most of the class handed it in") {

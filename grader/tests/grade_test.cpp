@@ -221,7 +221,7 @@ TEST_CASE("The installed grader and warpsim work from any folder", "[compiles]")
   grade.arguments.emplace_back("--worksheet=sheet.csv");
   const Ending ending = run_process(grade);
   INFO(ending.output);
-  CHECK_THAT(desk.read("out/moodle.csv"), mentions("Ann,20.00,110"));
+  CHECK_THAT(desk.read("out/moodle.csv"), mentions("Ann,22.00,110"));
   CHECK(std::distance(fs::directory_iterator(desk.path() / "spies"), {}) == 4);
   CHECK(desk.test("ann", kLab + "/3_tree").at("status") == "passed");
   CHECK(desk.read("copy.json") == desk.read("out/ann/results.json"));

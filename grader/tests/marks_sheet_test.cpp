@@ -37,15 +37,15 @@ TEST_CASE(
   CHECK_THAT(office.read("marks.csv"),
              mentions("\"1. Fast.\n2. Short.\"") && mentions("It is fast."));
   office.enter("ann", "question-1", "points", "1.5");
-  CHECK_THAT(office.grade(GradingOptions{}),
-             mentions("count only once [lab.02-reductions] has question_points"));
+  CHECK_THAT(office.run(), mentions("count only once [lab.02-reductions] has question_points"));
   CHECK(office.column("total") == Column{{"Zoë", "34"}, {"ann", "40"}});
 
   office.grade({}, kWorth);
   CHECK(office.column("total") == Column{{"Zoë", ""}, {"ann", ""}});
   office.enter("ann", "question-2", "points", "0");
+  office.enter("Zoë", "question-1", "points", "0");
   office.enter("Zoë", "question-2", "points", "3");
-  office.grade(GradingOptions{});
+  office.run();
   CHECK(office.column("total") == Column{{"Zoë", "37"}, {"ann", "41.5"}});
   CHECK(office.column("out_of").at("ann") == "45");
 
@@ -54,18 +54,28 @@ TEST_CASE(
       mentions("ann has 0 by hand for 02-reductions/question-2, and the work has changed"));
 }
 
-TEST_CASE("Answers that may be in a document are no 0") {
+TEST_CASE("Answers that may be anywhere else are no 0") {
   Office office;
-  office.grade(Office::lab2("ann/", "right", "right") + Office::lab2("bo/", "right", "right") +
-                   Files{{"bo/report.pdf", "%PDF"}},
-               kWorth);
-  CHECK(office.column("total") == Column{{"ann", "40"}, {"bo", ""}});
+  const std::string readme = read_text(office.path("workbook/labs/02-reductions/README.md"));
+  Files files = {{"ann/README.md", readme},  {"ann/a.out", ""},
+                 {"bo/report.pdf", "%PDF"},  {"cy/README.md", readme + "Because.\n"},
+                 {"di/IMG_1.HEIC", "photo"}, {"ed/answers.md", "1. First.\r1. Second.\r"}};
+  for (const std::string name : {"ann", "bo", "cy", "di", "ed"})
+    files = files + Office::lab2(name + "/", "right", "right");
+  CHECK_THAT(office.grade(files, kWorth), mentions("until you enter points: ann."));
   CHECK_THAT(office.read("bo/feedback.html"), mentions("not marked: bo/report.pdf"));
+  for (const char* name : {"bo", "cy", "di", "ed"}) office.enter(name, "question-1", "points", "0");
+  files[2].second += " with more answers";
+  CHECK_THAT(office.grade(files),
+             mentions("bo has 0 by hand for 02-reductions/question-1, and the work has changed"));
+  CHECK(office.column("total") ==
+        Column{{"ann", "40"}, {"bo", ""}, {"cy", ""}, {"di", ""}, {"ed", ""}});
 }
 
 TEST_CASE("The sheet is read back however a spreadsheet saved it") {
   Office office;
   office.grade(writing_class(), kWorth);
+  office.enter("Zoë", "question-1", "points", "0");
   office.enter("Zoë", "question-2", "points", "2,5");
   office.enter("Zoë", "4_warp", "comment", "- Très bien;\n\"almost\"");
   Sheet sheet = parse_csv(office.read("marks.csv"), "");
@@ -78,8 +88,8 @@ TEST_CASE("The sheet is read back however a spreadsheet saved it") {
   const std::string latin1 = replace_all(replace_all(text, "ë", "\xEB"), "è", "\xE8");
   const std::vector<std::string> forms = {"\xEF\xBB\xBF" + text, latin1, widened(latin1)};
   office.put({{"out/marks.csv", forms[GENERATE(0, 1, 2)]}});
-  office.grade(GradingOptions{});
-  CHECK_THAT(office.grade(GradingOptions{}), mentions("changed: 0."));
+  office.run();
+  CHECK_THAT(office.run(), mentions("changed: 0."));
   CHECK(office.column("total").at("Zoë") == "36.5");
   CHECK_THAT(office.read("Zoë/feedback.txt"), mentions("Instructor: - Très bien;\n\"almost\"\n"));
   CHECK_FALSE(fs::exists(office.path("out/marks.edited-1.csv")));
@@ -93,7 +103,7 @@ TEST_CASE("No entry is lost to an old copy, a missing row, a missing file or a n
   office.enter("ann", "3_tree", "points", "7");
   office.enter("ann", "3_tree", "comment", "好, but see me");
   office.enter("Zoë", "3_tree", "points", "5", "assistant.csv");
-  office.grade({.marks = {"assistant.csv"}});
+  office.run({.marks = {"assistant.csv"}});
   const Column entered = {{"Zoë", "29"}, {"ann", "37"}};
   const std::string whole = office.read("marks.csv");
   for (const std::string& saved :
@@ -106,12 +116,25 @@ TEST_CASE("No entry is lost to an old copy, a missing row, a missing file or a n
   }
 
   office.enter("ann", "3_tree", "points", "6", "stale.csv");
-  CHECK_THAT(office.grade({.marks = {"stale.csv"}}), mentions("\"6\" replaces \"7\""));
+  CHECK_THAT(office.run({.marks = {"stale.csv"}}), mentions("\"6\" replaces \"7\""));
   office.enter("ann", "3_tree", "points", "");
   office.enter("ann", "3_tree", "comment", "");
-  office.grade({.marks = {"stale.csv"}});
+  office.run({.marks = {"stale.csv"}});
   CHECK(office.column("total").at("ann") == "40");
   CHECK_THAT(office.read("changes.csv"), mentions("but see me"));
+}
+
+TEST_CASE("An entry that is taken back in a sheet that stayed open is kept, with a warning") {
+  Office office;
+  office.grade(writing_class());
+  office.put({{"open.csv", office.read("marks.csv")}});
+  for (const char* points : {"3", ""}) {
+    office.enter("ann", "3_tree", "points", points, "open.csv");
+    office.enter("ann", "extra", "comment", points + std::string("."), "open.csv");
+    office.put({{"out/marks.csv", read_text(office.path("open.csv"))}});
+    CHECK(holds(office.run(), "ann in 02-reductions/3_tree were not read") == (*points == 0));
+    CHECK(office.column("total").at("ann") == "33");
+  }
 }
 
 TEST_CASE("An entry that is saved while the marking runs is kept") {
@@ -130,7 +153,7 @@ TEST_CASE(
   office.grade(writing_class());
   office.put({{"out/marks.csv",
                "student,item,points,comment,mine\nann,02-reductions/extra,-2,,ask her\n"}});
-  office.grade(GradingOptions{});
+  office.run();
   CHECK(office.column("total").at("ann") == "38");
   CHECK_THAT(office.read("marks.edited-1.csv"), mentions("ask her"));
 }
@@ -146,7 +169,7 @@ TEST_CASE("A faulty entry stops the run, names its row, and leaves the sheet as 
     office.enter("ann", "3_tree", "comment", "Good.");
     office.enter("ann", "3_tree", header, value);
     const std::string saved = office.read("marks.csv");
-    CHECK_THROWS_WITH(office.grade(GradingOptions{}), mentions(complaint));
+    CHECK_THROWS_WITH(office.run(), mentions(complaint));
     CHECK(office.read("marks.csv") == saved);
     CHECK(office.read("gradebook.csv") == gradebook);
   };
@@ -158,7 +181,7 @@ TEST_CASE("A faulty entry stops the run, names its row, and leaves the sheet as 
   refuses("item", "02-reductions/4_warp", "another student or item");
   refuses("key", "k00000000-1", "row 3");
   office.put({{"out/marks.csv", zip({{"content.xml", ""}})}});
-  CHECK_THROWS_WITH(office.grade(GradingOptions{}), mentions("is not a CSV file"));
+  CHECK_THROWS_WITH(office.run(), mentions("is not a CSV file"));
 }
 
 }  // namespace warpbook::grader

@@ -77,7 +77,7 @@ Files Office::lab2(const std::string& prefix, const std::string& tree, const std
           {prefix + "4_warp.cu", answer("4_warp", warp)}};
 }
 
-std::string Office::grade(GradingOptions options) {
+std::string Office::run(GradingOptions options) {
   options.out = "out";
   for (fs::path* name : {&options.input, &options.out, &options.settings_file, &options.worksheet,
                          &options.roster, &options.results_file, &options.gradescope}) {
@@ -101,7 +101,7 @@ std::string Office::grade(const Files& files, const std::string& settings, Gradi
     options.settings_file = "course.toml";
     put({{"course.toml", settings}});
   }
-  return grade(std::move(options));
+  return run(std::move(options));
 }
 
 Column Office::column(const std::string& header) const {

@@ -30,7 +30,7 @@ class Office {
   void put(const Files& files) const { write_files(folder_.path(), files); }
 
   // Runs the grader into "out", with paths relative to the office. Returns what it printed.
-  std::string grade(GradingOptions options);
+  std::string run(GradingOptions options = {});
 
   // The same for these files, put into a new folder, and with these settings if there are any.
   std::string grade(const Files& files, const std::string& settings = "",

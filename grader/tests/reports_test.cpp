@@ -83,7 +83,8 @@ TEST_CASE("Users' text stays text in sheets and pages, and cannot choose a folde
 
   CHECK_THAT(office.read("gradebook.csv"), mentions("\n'=1+1,") && mentions("\n\"a,\"\"b\"\"\","));
   CHECK_THAT(office.read("marks.csv"), mentions(",'=<u>,"));
-  CHECK(to_csv({{{"+1", "-2", "@a", " =b", "-", "a=b"}}}) == "'+1,'-2,'@a,' =b,-,a=b\n");
+  CHECK(to_csv({{{"+1", "-2+3", "-2", "@a", " =b", "-", "a=b"}}}) ==
+        "'+1,'-2+3,-2,'@a,' =b,-,a=b\n");
   CHECK_THAT(office.read("report.html"), mentions("&#60;img src=x&#62;"));
   for (const fs::path& file : fs::recursive_directory_iterator(office.path("out"))) {
     if (file.extension() != ".html" || fs::is_directory(file)) continue;
@@ -120,7 +121,7 @@ TEST_CASE(
   office.grade(Office::lab2("ann/", "right", "race on x") +
                Files{{"ann/answers.md", "## Question 2\nLockstep."}});
   office.enter("ann", "question-2", "comment", "Not since Volta.");
-  office.grade(GradingOptions{});
+  office.run();
   for (const char* file : {"ann/feedback.html", "instructor/students/ann.html"}) {
     CHECK_THAT(office.read(file),
                mentions("class=marked>  x[0] = n;</div><pre class=finding>race on x</pre>") &&

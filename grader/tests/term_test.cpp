@@ -1,5 +1,6 @@
 // One results folder over many runs: labs that are added, regrades, lateness and weights.
 #include "office.hpp"
+#include "system/process.hpp"
 #include "testing/catch.hpp"
 #include "text/clock.hpp"
 
@@ -94,10 +95,10 @@ TEST_CASE("A row under a wrong name is warned of, and can be forgotten") {
   office.grade(second_week());
   CHECK_THAT(office.grade(Office::lab2("", "right", "right"), "", {.student = "anne"}),
              mentions("New in this term: anne"));
-  CHECK_THAT(office.grade({.forget = {"anne"}}), mentions("anne, 02-reductions: 40 -> removed"));
+  CHECK_THAT(office.run({.forget = {"anne"}}), mentions("anne, 02-reductions: 40 -> removed"));
   CHECK(office.column("total").size() == 2);
   CHECK_FALSE(fs::exists(office.path("out/anne")));
-  CHECK_THROWS_WITH(office.grade({.forget = {"anne"}}), mentions("no submission to forget"));
+  CHECK_THROWS_WITH(office.run({.forget = {"anne"}}), mentions("no submission to forget"));
 }
 
 TEST_CASE("A team is regraded as a whole, or one member alone") {
@@ -129,10 +130,10 @@ TEST_CASE("A mark by hand that hides a new result is warned of until it is confi
                           "by_hand.ann.'02-reductions/4_warp' = 12"),
              !mentions("by hand"));
   CHECK_THAT(office.grade(Office::lab2("ann/", "right", "right")), mentions(hidden));
-  CHECK_THAT(office.grade(GradingOptions{}), mentions(hidden));
+  CHECK_THAT(office.run(), mentions(hidden));
   CHECK(office.column("total").at("ann") == "22");
   office.enter("ann", "4_warp", "comment", "The fix came after the review.");
-  CHECK_THAT(office.grade(GradingOptions{}), !mentions("by hand"));
+  CHECK_THAT(office.run(), !mentions("by hand"));
 }
 
 TEST_CASE("Late days cost a share each, after extensions and the term's free days") {
@@ -178,7 +179,7 @@ TEST_CASE("The time comes from Moodle's worksheet, on the course's clock") {
   const std::string settings =
       "timezone = 'Europe/Berlin'\nlate.per_day = 0.1\nlab.2.deadline = 2026-10-25T22:59:00Z";
   CHECK_THAT(office.grade(files, settings), mentions("count as on time: Ann, Bo, Cy"));
-  office.grade({.worksheet = "sheet.csv"});
+  office.run({.worksheet = "sheet.csv"});
   CHECK(office.column("total") == Column{{"Ann", "40"}, {"Bo", "36"}, {"Cy", ""}});
   CHECK_THAT(office.column("notes").at("Bo"),
              mentions("2026-10-26 00:00:00 +0100, from Moodle's worksheet"));
@@ -222,10 +223,105 @@ TEST_CASE("Extra credit is above the total, and Moodle gets no more than its max
   office.grade(Office::lab2("Ann_1_assignsubmission_file/", "right", "race"),
                "lab.2.extra_credit = ['3']", {.worksheet = "sheet.csv"});
   office.enter("Ann", "extra", "points", "2");
-  office.grade(GradingOptions{});
+  office.run();
   CHECK_THAT(office.read("gradebook.csv"),
              mentions("02-reductions/extra,") && mentions("Ann,1,10,24,2,36,30,120,"));
   CHECK_THAT(office.read("moodle.csv"), mentions("Ann,100.00,"));
+}
+
+TEST_CASE("An old download does not replace a newer submission") {
+  Office office;
+  office.grade(second_week());
+  office.grade(Office::lab2("ann_101_9300_", "right", "right") +
+               Office::lab2("cy_103_9301_", "right", "right"));
+  CHECK_THAT(office.grade(second_week()),
+             mentions("ann's newer submission of 02-reductions stays"));
+  CHECK(office.column("total").at("ann") == "40");
+}
+
+TEST_CASE("Runs can be undone one by one, and neither that nor --forget loses an entry") {
+  Office office;
+  office.grade(first_week());
+  CHECK_THROWS_WITH(office.run({.undo = true}), mentions("no earlier run"));
+  office.grade(second_week());
+  office.enter("ann", "4_warp", "points", "5");
+  office.grade(first_week(), "", {.labs = {"3"}});
+  office.run({.undo = true});
+  const Column both = {{"ann", "25"}, {"bo", "48"}};
+  CHECK(office.column("total") == both);
+  office.run({.undo = true});
+  CHECK(office.column("total") == Column{{"ann", "10"}, {"bo", "8"}});
+  office.grade(second_week());
+  CHECK(office.column("total") == both);
+  office.run({.labs = {"2"}, .forget = {"ann"}});
+  office.grade(second_week());
+  CHECK(office.column("total") == both);
+}
+
+TEST_CASE("A roster with new teams leaves the earlier lab's as they were") {
+  Office office;
+  office.put({{"old.csv", "student,team\nAnn,red\nBo,red\nCy,blue\n"},
+              {"new.csv", "student,team\nAnn,red\nBo,blue\nCy,blue\n"}});
+  const Files first = {{"red/1_global.cu", Office::answer("1_global", "right")},
+                       {"blue/1_global.cu", Office::answer("1_global", "wrong")}};
+  office.grade(first, "", {.roster = "old.csv"});
+  CHECK_THAT(office.run({.roster = "new.csv"}),
+             mentions("red keeps the members that it had for 01-filter"));
+  office.grade(Office::lab2("red/", "right", "right") + Office::lab2("blue/", "right", "race"));
+  office.grade(first);
+  CHECK(office.column("total") == Column{{"Ann", "50"}, {"Bo", "44"}, {"Cy", "34"}});
+  office.run({.labs = {"1"}, .roster = "new.csv"});
+  CHECK(office.column("total").at("Bo") == "34");
+}
+
+TEST_CASE("Members who handed in alone are not regraded as a team") {
+  Office office;
+  office.put({{"roster.csv", "student,team\nAnn,red\nBo,red\n"}});
+  office.grade(Office::lab2("Ann/", "right", "right") + Office::lab2("Bo/", "right", "wrong"), "",
+               {.roster = "roster.csv"});
+  CHECK_THROWS_WITH(office.grade(Office::lab2("", "race", "race"), "", {.student = "red"}),
+                    mentions("Regrade each member"));
+}
+
+TEST_CASE("A document that comes later leaves the exercises' marks") {
+  Office office;
+  office.grade(second_week());
+  office.grade({{"answers.pdf", "%PDF"}}, "", {.labs = {"2"}, .student = "bo"});
+  CHECK(office.column("total").at("bo") == "40");
+  CHECK_THAT(office.column("notes").at("bo"), mentions("answers.pdf"));
+}
+
+TEST_CASE("A mark by hand is imported, though nothing was handed in") {
+  Office office;
+  office.grade(first_week());
+  office.grade(Office::lab2("ann_101_9101_", "right", "wrong"),
+               "by_hand.bo.'02-reductions/4_warp' = 12");
+  CHECK_THAT(office.read("canvas.csv"), mentions("bo,102,,,,12\n"));
+}
+
+TEST_CASE("A clone that hides the work or its time needs review, or is warned of") {
+  Office office;
+  const auto git = [&](const std::string& script) {
+    REQUIRE(run_process({{"sh", "-ec", script}, {}, office.path("class")}).succeeded());
+  };
+  office.put({{"class/branch/notes", ""}, {"class/dirty/3_tree.cu", "// wrong"}});
+  office.put(Office::lab2("class/whole/", "right", "right"));
+  for (const char* clone : {"class/branch", "class/dirty", "class/whole"})
+    commit_all(office.path(clone), "2026-10-01T00:00:00Z");
+  git("git -C branch checkout -qb lab2");
+  office.put(Office::lab2("class/branch/", "right", "right") +
+             Office::lab2("class/dirty/", "right", "right") + Files{{"class/whole/notes", ""}});
+  for (const char* clone : {"class/branch", "class/whole"})
+    commit_all(office.path(clone), "2026-11-01T00:00:00Z");
+  git("git -C branch checkout -q -; git clone -q --depth=1 \"file://$PWD/whole\" shallow; git "
+      "clone -qn whole bare");
+  CHECK_THAT(office.grade({}, "late.per_day = 0.1\nlab.2.deadline = 2026-10-05T23:59:00Z",
+                          {.input = "class"}),
+             mentions("count as on time: bare, branch, dirty."));
+  CHECK(office.column("total") ==
+        Column{{"bare", ""}, {"branch", ""}, {"dirty", "40"}, {"shallow", ""}, {"whole", "40"}});
+  CHECK_THAT(office.column("notes").at("branch"),
+             mentions("3_tree.cu has been changed only on a branch"));
 }
 
 TEST_CASE("A damaged ledger is refused, and the one before it is at hand") {
@@ -233,8 +329,8 @@ TEST_CASE("A damaged ledger is refused, and the one before it is at hand") {
   office.grade(first_week());
   office.grade(second_week());
   office.put({{"out/.warpbook/term.json", ""}});
-  CHECK_THROWS_WITH(office.grade(GradingOptions{}), mentions("Copy term.previous.json over it"));
-  office.put({{"out/.warpbook/term.json", office.read(".warpbook/term.previous.json")}});
+  CHECK_THROWS_WITH(office.run(), mentions(".warpbook/runs over it"));
+  office.put({{"out/.warpbook/term.json", office.read(".warpbook/runs/1.json")}});
   office.grade(second_week());
   CHECK(office.column("total") == Column{{"ann", "20"}, {"bo", "48"}});
 }

@@ -140,9 +140,9 @@ void write_term(const Desk& desk) {
 void enter_written_marks(const Desk& desk) {
   Sheet sheet = parse_csv(desk.read("out/marks.csv"), "");
   for (Row& row : sheet.rows) {
-    if (row[2] != "02-reductions/question-2") continue;
+    if (!row[2].starts_with("02-reductions/question")) continue;
     const int halves = written_halves(std::stoi(row[1]) - 1000);
-    if (halves >= 0) row[5] = fmt::format("{}", halves / 2.0);
+    if (halves >= 0) row[5] = row[2].ends_with("2") ? fmt::format("{}", halves / 2.0) : "0";
   }
   desk.put({{"out/marks.csv", to_exact_csv(sheet)}});
 }

@@ -14,10 +14,12 @@ namespace {
 
 constexpr size_t kLargestSheet = size_t{32} << 20;
 
-// A dash alone is how Moodle writes "never", and is no formula.
+// A dash alone is no formula, and neither is a number below 0.
 bool is_formula(const std::string& cell) {
   const size_t start = cell.find_first_not_of(" \t\r\n");
-  return cell != "-" && start != std::string::npos && cell.find_first_of("=+-@") == start;
+  const bool is_negative =
+      cell.starts_with('-') && cell.find_first_not_of("0123456789.", 1) == std::string::npos;
+  return !is_negative && start != std::string::npos && cell.find_first_of("=+-@") == start;
 }
 
 std::string quoted_if_needed(const std::string& cell) {
