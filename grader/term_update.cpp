@@ -12,7 +12,7 @@
 #include "similar/leads.hpp"
 #include "system/text.hpp"
 #include "term/first_release.hpp"
-#include "term/marks_sheet.hpp"
+
 #include "text/clock.hpp"
 #include "text/plain_text.hpp"
 
@@ -62,12 +62,22 @@ TermUpdate::TermUpdate(const Syllabus& syllabus, const GradingOptions& options)
       out_(options.out),
       store_(out_.state() / "sources"),
       ledger_(open_ledger()) {
+  const int last_run = ledger_.run++;
+  // What was typed is about the term as the last run left it.
+  read_own_sheet();
+  for (const fs::path& file : options.marks) {
+    const std::string saved = read_sheet_file(file);
+    if (ledger_.merged_sheets.insert(store_.add(saved)).second) {
+      read_sheet(saved, file);
+    } else {
+      warnings_.push_back(file.string() + " has been read before, and was not read again.");
+    }
+  }
   if (options.undo) {
     ledger_ = undone(out_.state(), ledger_);
   } else {
-    ledger_.earlier_run = ledger_.run;
+    ledger_.earlier_run = last_run;
   }
-  ++ledger_.run;
   read_side_files();
   const Delivery delivery = read_delivery();
   Recorder recorder(syllabus, ledger_, store_, warnings_);
@@ -78,15 +88,6 @@ TermUpdate::TermUpdate(const Syllabus& syllabus, const GradingOptions& options)
   term_ = std::make_unique<Term>(
       syllabus, ledger_, store_,
       options.gradescope.empty() ? Term::Place::kInstructor : Term::Place::kAutograder);
-  read_sheets();
-  for (const fs::path& file : options.marks) {
-    const std::string saved = read_sheet_file(file);
-    if (ledger_.merged_sheets.insert(store_.add(saved)).second) {
-      read_marks_sheet(saved, file, *term_, syllabus, ledger_, warnings_);
-    } else {
-      warnings_.push_back(file.string() + " has been read before, and was not read again.");
-    }
-  }
   // A mark that is too large is found now, and not after an hour of marking.
   for (size_t i = 0; i < term_->size(); ++i) term_->grade(i);
 }
@@ -175,11 +176,20 @@ void TermUpdate::assign_settings() {
     const bool is_covered = is_given
                                 ? is_of_run || settings_.names(name)
                                 : is_of_run && lab.settings.id.empty() && settings_.names(name);
-    if (is_covered && !settings_.of(name).deadline &&
-        stored_settings(lab.settings, syllabus_, store_).of(name).deadline) {
+    if (is_covered && lab.has_deadline && !settings_.of(name).deadline) {
       warnings_.push_back(name + " had a deadline, and has none in the new settings.");
     }
-    if (is_covered) lab.settings = ledger_.settings;
+    if (is_covered) {
+      lab.settings = ledger_.settings;
+      lab.has_deadline = settings_.of(name).deadline.has_value();
+    }
+    if (is_of_run && !options_.input.empty() && lab.settings.path.empty() &&
+        !lab.settings.id.empty()) {
+      warnings_.push_back(
+          name +
+          " has the points and the late penalty that its earlier marks show, and no other setting. "
+          "Give its settings again with --settings.");
+    }
     if (is_of_run && lab.settings.id.empty() && !ledger_.settings.id.empty()) {
       warnings_.push_back(name +
                           " has the default settings, as no settings file was given for it.");
@@ -228,15 +238,20 @@ void TermUpdate::name_assignments() {
   }
 }
 
-void TermUpdate::read_sheets() {
+SheetReading TermUpdate::read_sheet(const std::string& saved, const fs::path& file) {
+  const Roster roster = stored_roster(ledger_, store_);
+  return read_marks_sheet(saved, file, People(ledger_.records, roster), syllabus_, ledger_,
+                          warnings_);
+}
+
+void TermUpdate::read_own_sheet() {
   const fs::path file = out_.path() / kMarksSheetName;
   const std::string saved = fs::exists(file) ? read_sheet_file(file) : "";
   if (saved.empty() || saved == sheet_) return;
   sheet_ = saved;
-  const bool is_edited = !out_.has_written(saved);
-  const SheetReading reading = read_marks_sheet(saved, file, *term_, syllabus_, ledger_, warnings_);
-  if (!reading.has_own_columns) out_.accept(saved);
-  if (reading.outdated.empty() || !is_edited) return;
+  const SheetReading reading = read_sheet(saved, file);
+  is_sheet_taken_whole_ = !reading.has_own_columns;
+  if (reading.outdated.empty() || out_.has_written(saved)) return;
   warnings_.push_back(
       fmt::format("marks.csv was saved from an older copy, and its cells for {} were not read: the "
                   "newer entries stay. "
@@ -269,7 +284,8 @@ void TermUpdate::take_results(const Recall& recall, bool has_gpu) {
 }
 
 std::string TermUpdate::publish(const std::string& conditions) {
-  read_sheets();  // The instructor may have saved it while the marking ran.
+  read_own_sheet();  // The instructor may have saved it while the marking ran.
+  if (is_sheet_taken_whole_) out_.accept(sheet_);
   return grader::publish(syllabus_, ledger_, *term_, store_, out_, conditions, warnings_);
 }
 

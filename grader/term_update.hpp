@@ -8,6 +8,7 @@
 
 #include "options.hpp"
 #include "storage/output_folder.hpp"
+#include "term/marks_sheet.hpp"
 #include "term/recording.hpp"
 #include "term/results.hpp"
 #include "term/term.hpp"
@@ -44,7 +45,8 @@ class TermUpdate {
   Roll take_roll() const;
   void assign_settings();
   void name_assignments();
-  void read_sheets();
+  SheetReading read_sheet(const std::string& saved, const fs::path& file);
+  void read_own_sheet();
 
   const Syllabus& syllabus_;
   const GradingOptions& options_;
@@ -56,6 +58,7 @@ class TermUpdate {
   std::vector<std::string> labs_;  // Those that this run is about.
   size_t submissions_ = 0;
   std::string sheet_;  // marks.csv, as it was last read.
+  bool is_sheet_taken_whole_ = false;
   std::unique_ptr<Term> term_;
 };
 

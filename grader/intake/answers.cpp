@@ -88,13 +88,21 @@ Submission AnswerFinder::find(const HandIn& hand_in) const {
   std::map<std::string, std::vector<Candidate>> candidates;
   std::vector<const HandedFile*> unclaimed;
   for (const HandedFile& file : search.files) {
-    if (file.node->kind == Node::Kind::kText && is_answers_file(file.node->name)) {
+    std::vector<Claim> claims = recogniser_.claims_of(file);
+    const bool is_written =
+        file.node->kind == Node::Kind::kText && is_answers_file(file.node->name);
+    if (is_written) {
       add_written(file, submission, search);
-      continue;
+      // Written answers may quote code, but "answer.txt" may as well be the code.
+      std::erase_if(claims, [&](const Claim& claim) {
+        return claim.basis == Claim::Basis::kMention ||
+               lower_case(file.node->name).ends_with(".md");
+      });
     }
-    const std::vector<Claim> claims = recogniser_.claims_of(file);
     for (const Claim& claim : claims) candidates[claim.exercise].push_back({&file, claim});
-    if (claims.empty() || file.node->kind == Node::Kind::kOther) unclaimed.push_back(&file);
+    const bool may_be_document =
+        file.node->kind == Node::Kind::kOther || file.node->kind == Node::Kind::kText;
+    if (!is_written && (claims.empty() || may_be_document)) unclaimed.push_back(&file);
   }
   for (const auto& [exercise, files] : candidates)
     submission.answers[exercise] = choose(files, search);

@@ -25,7 +25,7 @@ constexpr size_t kChangesListed = 50;
 constexpr int kWithinLab = 3;  // The level of a heading.
 
 std::string student_cell(const StudentGrade& grade) {
-  return "<td>" + html::link(instructor_page_of(grade), grade.label);
+  return "<td>" + html::link(instructor_page_of(grade), grade.person->label);
 }
 
 std::string segment(const char* style, size_t count, size_t whole) {

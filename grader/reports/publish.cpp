@@ -136,7 +136,7 @@ std::string marks_text(const std::vector<StudentGrade>& grades) {
     const std::string mark =
         grade.total() ? fmt::format("{:g} / {:g}", *grade.total(), grade.out_of()) : "needs review";
     const std::vector<std::string> notes = grade.notes();
-    text += fmt::format("  {:<24} {:>14}{}\n", grade.label, mark,
+    text += fmt::format("  {:<24} {:>14}{}\n", grade.person->label, mark,
                         notes.empty() ? "" : "  " + notes.front());
   }
   return text + fmt::format("Graded: {}. Waiting for review: {}{}.\n", grades.size() - waiting,

@@ -141,12 +141,12 @@ std::string term_part(const StudentGrade& grade, const Syllabus& syllabus, const
 
 std::string student_page(const StudentGrade& grade, const Syllabus& syllabus,
                          const TextStore& store) {
-  return html::head(grade.label) + term_part(grade, syllabus, store, {});
+  return html::head(grade.person->label) + term_part(grade, syllabus, store, {});
 }
 
 std::string instructor_page(const StudentGrade& grade, const Syllabus& syllabus,
                             const TextStore& store, const ModelAnswers& model_answers) {
-  return html::head(grade.label) +
+  return html::head(grade.person->label) +
          "<p class=warning>This page is for the instructor, as it shows model answers. " +
          html::link(fs::path("../..") / grade.folder / "feedback.html",
                     "This is the student's copy") +

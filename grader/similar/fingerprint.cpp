@@ -60,6 +60,7 @@ std::string shape_of(std::span<const Token> tokens) {
 }
 
 std::span<const Token> statement_at(std::span<const Token> tokens, size_t first) {
+  first = std::min(first, tokens.size());
   const auto rest = tokens.subspan(first, std::min(kLongestStatement, tokens.size() - first));
   return {rest.begin(), std::find_if(rest.begin(), rest.end(), [](const Token& token) {
             return token.text == ";" || token.text == "{";

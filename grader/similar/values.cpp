@@ -33,6 +33,7 @@ const Words kAssignments = {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=",
 constexpr int kAssigning = 1;
 constexpr int kChoosing = 2;
 constexpr int kUnary = 13;
+constexpr size_t kMostResults = 8;
 constexpr int kDeepestNesting = 100;
 constexpr size_t kLongestType = 40;  // In tokens.
 
@@ -161,7 +162,7 @@ class ValueReader {
       take(";");
     }
     --depth_;
-    at_ = std::max(at_, before + 1);
+    at_ = std::min(std::max(at_, before + 1), tokens_.size());
   }
 
   // Those of a template's parameters, or of a structured binding.
@@ -468,7 +469,8 @@ class ValueReader {
     }
     called.is_bound = true;
     value.label = "call";
-    value.operands = called.results;
+    value.operands.assign(called.results.begin(),
+                          called.results.begin() + std::min(called.results.size(), kMostResults));
     value.is_alias = called.results.size() == 1;
   }
 
@@ -497,7 +499,7 @@ std::vector<Token> plain_tokens(std::string_view source) {
   for (size_t i = 0; i < all.size(); ++i) {
     Token token = all[i];
     if (is_macro && (token.starts_directive || !token.is_in_directive)) {
-      kept.push_back({.text = ";", .line = kept.back().line});
+      kept.push_back({.text = ";", .line = all[i - 1].line});
       is_macro = false;
     }
     if (token.starts_directive)

@@ -132,6 +132,7 @@ class OldFolder {
             mark_text(is_open ? std::nullopt : std::optional<double>(results.at("score")));
       }
       record.key = new_key(record, ledger_.records);
+      record.versions = {first_release_version(record)};
       ledger_.records.push_back(std::move(record));
     }
   }
@@ -169,6 +170,7 @@ class OldFolder {
     std::optional<double> automatic = 0.0;
     if (verdict.status == Status::kNeedsReview) {
       work.answer = {.kind = Answer::Kind::kInDoubt, .doubt = verdict.summary};
+      work.is_carried = true;
       automatic.reset();
     } else if (verdict.status != Status::kNotStarted) {
       const double share = is_by_hand || points == 0 ? verdict.share() : score.value_or(0) / points;

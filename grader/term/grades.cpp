@@ -140,7 +140,7 @@ std::vector<std::string> StudentGrade::notes() const {
 }
 
 StudentGrade StudentGrade::part(const std::vector<std::string>& lab_names) const {
-  StudentGrade some{person, folder, label};
+  StudentGrade some{person, folder};
   for (const LabGrade& lab : labs) {
     if (is_among(lab.name, lab_names)) some.labs.push_back(lab);
   }

@@ -78,7 +78,7 @@ struct LabGrade {
 struct StudentGrade {
   const Person* person = nullptr;
   std::string folder;  // Under --out.
-  std::string label;   // The name, with what tells it from a namesake's.
+
   std::vector<LabGrade> labs = {};
 
   const std::string& name() const { return person->student.name; }

@@ -13,7 +13,7 @@ void record_changes(const std::vector<StudentGrade>& grades, Ledger& ledger) {
       const auto old = before.find(item);
       if (old == before.end()) return;
       if (old->second != now)
-        ledger.changes.push_back({ledger.run, grade.label, item, old->second, now});
+        ledger.changes.push_back({ledger.run, grade.person->label, item, old->second, now});
       before.erase(old);
     };
     for (const LabGrade& lab : grade.labs) {
@@ -58,7 +58,7 @@ Warnings check_hand_marks(const std::vector<StudentGrade>& grades, Ledger& ledge
       warnings.push_back(fmt::format(
           "{} has {:g} by hand for {}, and {}. Remove or change that mark, or edit its comment in "
           "marks.csv to confirm it.",
-          grade.label, *item.by_hand, item.name, difference));
+          grade.person->label, *item.by_hand, item.name, difference));
     };
     for (const LabGrade& lab : grade.labs) {
       for (const Item& exercise : lab.exercises) check(exercise, mark_text(exercise.automatic));

@@ -17,19 +17,19 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Answer::Kind, {{Answer::Kind::kInDoubt, "in-doubt"}
                                             {Answer::Kind::kUntouched, "untouched"},
                                             {Answer::Kind::kWritten, "written"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Student, name, platform, id, late, email, doubt)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Answer, kind, source_id, doubt, headers_id, missing_headers,
-                                   file, is_guess, rival)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Answer, kind, source_id, doubt, lab_is_unknown, headers_id,
+                                   missing_headers, file, is_guess, rival)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, answer, result_id, is_settled, is_kept, is_carried,
                                    carried_share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, points, comment, is_carried)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HandInTime, source, seconds, is_utc, unreadable, may_be_earlier,
                                    may_be_later)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, lab, student, members, key, run, download, is_regrade,
-                                   versions, work, written_id, doubt, notes, unmarked_files,
-                                   unmarked_digest, time, entries)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, lab, student, members, key, run, changed_in, download,
+                                   is_regrade, versions, work, written_id, doubt, notes,
+                                   unmarked_files, unmarked_digest, time, entries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, labs, name, worksheet_id, grade_column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredFile, path, id)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TermLab, settings, seed, is_stray)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TermLab, settings, seed, has_deadline, is_stray)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EarlierAnswer, student, exercise, source_id, headers_id)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Change, run, student, item, before, after)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sight, automatic, work_id)
@@ -95,7 +95,14 @@ Ledger undone(const fs::path& state, const Ledger& ledger) {
   earlier.spare_entries = ledger.spare_entries;
   for (const Record& record : ledger.records) earlier.spare_entries[record.key] = record.entries;
   for (Record& record : earlier.records) {
-    if (auto spare = earlier.spare_entries.extract(record.key)) record.entries = spare.mapped();
+    auto spare = earlier.spare_entries.extract(record.key);
+    if (!spare) continue;
+    // The settings that took a carried mark over are undone too.
+    for (auto& [item, entry] : spare.mapped()) {
+      if (entry.is_carried && record.entries.contains(item))
+        entry.points = record.entries.at(item).points;
+    }
+    record.entries = spare.mapped();
   }
   return earlier;
 }

@@ -41,6 +41,7 @@ struct Record {
   std::vector<Student> members = {};  // Of a team, as they were when it handed in.
   std::string key = {};               // Of its rows in marks.csv.
   int run = 0;
+  int changed_in = 0;                      // The last run that brought other files.
   int download = 0;                        // Within that run.
   bool is_regrade = false;                 // It was given to the grader alone.
   std::vector<std::string> versions = {};  // A digest of its files in each download of the class.
@@ -73,6 +74,7 @@ struct StoredFile {
 struct TermLab {
   StoredFile settings = {};
   uint32_t seed = 0;
+  bool has_deadline = false;
   bool is_stray = false;  // Nobody chose it, and few students worked on it.
 };
 

@@ -64,11 +64,11 @@ bool has_only_lost_letters(std::string comment, std::string original) {
 
 class MarksReader {
  public:
-  MarksReader(const Sheet& sheet, const std::string& file, const Term& term,
+  MarksReader(const Sheet& sheet, const std::string& file, const People& people,
               const Syllabus& syllabus, Ledger& ledger, Warnings& warnings)
       : sheet_(sheet),
         file_(file),
-        term_(term),
+        people_(people),
         syllabus_(syllabus),
         ledger_(ledger),
         warnings_(warnings) {
@@ -82,7 +82,7 @@ class MarksReader {
     }
     for (Record& record : ledger.records) {
       by_key_[record.key] = &record;
-      by_label_.emplace(record.lab + "/" + term.label_of(record), &record);
+      by_label_.emplace(record.lab + "/" + label_of(record), &record);
     }
   }
 
@@ -141,6 +141,10 @@ class MarksReader {
         fmt::format("{}, row {}: {}. Nothing was changed.", file_, row_ + 1, printable(complaint)));
   }
 
+  const std::string& label_of(const Record& record) const {
+    return people_.label_of(&record - ledger_.records.data());
+  }
+
   bool has_key() const { return holds(cell("key"), "-"); }
 
   std::string record_key() const {
@@ -193,7 +197,7 @@ class MarksReader {
     const auto found = by_key_.find(record_key());
     if (found == by_key_.end()) fail("its key is of no submission in this folder");
     const bool names_another =
-        by_label_.contains(label) && term_.label_of(*found->second) != cell("student");
+        by_label_.contains(label) && label_of(*found->second) != cell("student");
     if (names_another || check(Checked::kItem) != check_of(item)) {
       fail(
           "its key is that of another student or item. Were only some of the columns sorted? For a "
@@ -215,18 +219,18 @@ class MarksReader {
     if (!was_seen) {
       warnings_.push_back(printable(fmt::format(
           "{}, row {}: \"{}\" replaces \"{}\", which {} was given for {} in another copy.", file_,
-          row_ + 1, value, stored, term_.label_of(record), item)));
+          row_ + 1, value, stored, label_of(record), item)));
     }
     if (part == Checked::kComment && !stored.empty()) {
       ledger_.changes.push_back(
-          {ledger_.run, term_.label_of(record), item + " (comment)", stored, value});
+          {ledger_.run, label_of(record), item + " (comment)", stored, value});
     }
     stored = value;
   }
 
   const Sheet& sheet_;
   const std::string& file_;
-  const Term& term_;
+  const People& people_;
   const Syllabus& syllabus_;
   Ledger& ledger_;
   Warnings& warnings_;
@@ -248,9 +252,10 @@ std::string marks_sheet(const std::vector<StudentGrade>& grades, const Term& ter
       const std::string& label = term.label_of(*lab.record);
       size_t place = 0;
       const auto add = [&](const Item& item, const std::string& work) {
-        by_lab_and_item.emplace(std::pair(lab.name, place++),
-                                marks_row(item, work, *lab.record, label,
-                                          label == grade.label ? grade.person->student.id : ""));
+        by_lab_and_item.emplace(
+            std::pair(lab.name, place++),
+            marks_row(item, work, *lab.record, label,
+                      label == grade.person->label ? grade.person->student.id : ""));
       };
       for (const ExerciseGrade& exercise : lab.exercises) add(exercise, exercise.verdict.summary);
       for (const QuestionGrade& question : lab.questions)
@@ -266,10 +271,11 @@ std::string marks_sheet(const std::vector<StudentGrade>& grades, const Term& ter
   return std::string(kByteOrderMark) + to_csv(std::move(sheet));
 }
 
-SheetReading read_marks_sheet(const std::string& saved, const std::string& file, const Term& term,
-                              const Syllabus& syllabus, Ledger& ledger, Warnings& warnings) {
+SheetReading read_marks_sheet(const std::string& saved, const std::string& file,
+                              const People& people, const Syllabus& syllabus, Ledger& ledger,
+                              Warnings& warnings) {
   const Sheet sheet = parse_csv(saved, file);
-  MarksReader reader(sheet, file, term, syllabus, ledger, warnings);
+  MarksReader reader(sheet, file, people, syllabus, ledger, warnings);
   SheetReading reading;
   for (size_t row = 1; row < sheet.rows.size(); ++row) {
     reader.read(row);

@@ -22,7 +22,8 @@ struct SheetReading {
 
 // Enters what was edited in a saved sheet into `ledger`. Throws InputError, naming `file` and the
 // row, for an entry that cannot be read or placed.
-SheetReading read_marks_sheet(const std::string& saved, const std::string& file, const Term& term,
-                              const Syllabus& syllabus, Ledger& ledger, Warnings& warnings);
+SheetReading read_marks_sheet(const std::string& saved, const std::string& file,
+                              const People& people, const Syllabus& syllabus, Ledger& ledger,
+                              Warnings& warnings);
 
 }  // namespace warpbook::grader

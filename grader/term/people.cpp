@@ -48,6 +48,18 @@ People::People(const std::vector<Record>& records, const Roster& roster) {
     owners_.push_back(find_owners(records[i], roster));
     for (const size_t owner : owners_.back()) people_[owner].records.push_back(i);
   }
+  std::map<std::string, size_t> bearers;
+  for (const Person& person : people_) ++bearers[person.student.name];
+  for (Person& person : people_) {
+    const Student& student = person.student;
+    person.label = student.name;
+    if (bearers[student.name] > 1)
+      person.label += " (" + (student.email.empty() ? student.id : student.email) + ")";
+  }
+  for (size_t i = 0; i < records.size(); ++i) {
+    labels_.push_back(owners_[i].size() == 1 ? people_[*owners_[i].begin()].label
+                                             : records[i].student.name);
+  }
 }
 
 std::set<size_t> People::called(const std::string& name) const {

@@ -16,7 +16,8 @@ namespace warpbook::grader {
 std::string identity_of(const Student& student);
 
 struct Person {
-  Student student;  // As the gradebook shows them.
+  Student student;         // As the gradebook shows them.
+  std::string label = {};  // The name, with what tells it from a namesake's.
   bool is_on_roster = false;
   bool is_namesake = false;            // It may be another row's student.
   std::vector<Student> known_as = {};  // In the roster and in each download.
@@ -35,6 +36,9 @@ class People {
   const std::vector<Person>& all() const { return people_; }
   const std::set<size_t>& owners_of(size_t record) const { return owners_.at(record); }
 
+  // That of the record's student, or its team's name.
+  const std::string& label_of(size_t record) const { return labels_.at(record); }
+
   // Those whom a name, an id or an email address stands for.
   std::set<size_t> called(const std::string& name) const;
   std::set<size_t> in_team(const std::string& name) const;  // On the roster.
@@ -49,7 +53,8 @@ class People {
   std::set<size_t> those(Test test) const;
 
   std::vector<Person> people_;
-  std::vector<std::set<size_t>> owners_;
+  std::vector<std::set<size_t>> owners_;  // By record, as is the next.
+  std::vector<std::string> labels_;
   std::map<std::string, size_t> by_identity_;
   std::map<const RosterRow*, size_t> by_row_;
   std::set<std::string> shared_names_;

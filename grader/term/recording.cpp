@@ -66,7 +66,13 @@ std::vector<std::string> Recorder::add_downloads(const Delivery& delivery) {
           "A worksheet is for one assignment, and the path holds several. Grade each by itself.");
     }
     all_labs.insert(labs.begin(), labs.end());
-    Assignment& assignment = assignment_for(labs, delivery.is_lone || delivery.chosen.empty());
+    const bool has_stray = std::any_of(labs.begin(), labs.end(), [&](const std::string& lab) {
+      return ledger_.labs.contains(lab) && ledger_.labs.at(lab).is_stray;
+    });
+    const Part part = delivery.is_lone                        ? Part::kAlways
+                      : delivery.chosen.empty() && !has_stray ? Part::kOfGradedLabs
+                                                              : Part::kNever;
+    Assignment& assignment = assignment_for(labs, part);
     note_strays(download, labs, delivery);
     add_worksheet(assignment, delivery);
     const std::optional<MoodleWorksheet> worksheet = stored_worksheet(assignment, store_);
@@ -75,7 +81,7 @@ std::vector<std::string> Recorder::add_downloads(const Delivery& delivery) {
     for (const Submission& submission : download) {
       for (const std::string& lab : labs) {
         Record& record = incoming.emplace_back(record_of(submission, lab, labs));
-        record.run = ledger_.run;
+        record.run = record.changed_in = ledger_.run;
         record.download = number;
         record.is_regrade = delivery.is_lone;
         if (record.is_regrade) record.versions.clear();
@@ -108,8 +114,9 @@ std::vector<std::string> Recorder::choose_labs(const Delivery& delivery) {
   if (labs.empty()) labs = ledger_.assignments.back().labs;
   const bool has_last =
       delivery.chosen.empty() && is_among(ledger_.assignments.back().labs[0], labs);
-  add_worksheet(has_last ? ledger_.assignments.back() : assignment_for({labs.back()}, true),
-                delivery);
+  add_worksheet(
+      has_last ? ledger_.assignments.back() : assignment_for({labs.back()}, Part::kAlways),
+      delivery);
   return labs;
 }
 
@@ -162,13 +169,15 @@ std::vector<std::string> Recorder::labs_in(const Submissions& download, const De
   return labs;
 }
 
-Assignment& Recorder::assignment_for(const std::vector<std::string>& labs, bool may_be_part) {
+Assignment& Recorder::assignment_for(const std::vector<std::string>& labs, Part part) {
   std::vector<Assignment>& all = ledger_.assignments;
   const auto found = std::find_if(all.begin(), all.end(), [&](const Assignment& one) {
     const bool has_all = std::includes(one.labs.begin(), one.labs.end(), labs.begin(), labs.end());
-    const bool others_are_graded = std::all_of(
-        one.labs.begin(), one.labs.end(),
-        [&](const auto& lab) { return is_among(lab, labs) || (may_be_part && is_in_term(lab)); });
+    const bool others_are_graded =
+        std::all_of(one.labs.begin(), one.labs.end(), [&](const auto& lab) {
+          return is_among(lab, labs) || part == Part::kAlways ||
+                 (part == Part::kOfGradedLabs && is_in_term(lab));
+        });
     return has_all && others_are_graded;
   });
   if (found != all.end()) {
@@ -202,9 +211,10 @@ void Recorder::note_strays(const Submissions& download, const std::vector<std::s
                            const Delivery& delivery) {
   for (const std::string& lab : labs) {
     if (is_in_term(lab)) continue;
-    bool& stray = ledger_.labs.at(lab).is_stray;
-    stray = delivery.chosen.empty() && is_stray(lab, labs, download);
-    if (!stray) continue;
+    if (delivery.is_lone && labs.size() == 1) continue;
+    const bool is_rare = delivery.chosen.empty() && is_stray(lab, labs, download);
+    ledger_.labs.at(lab).is_stray = is_rare && delivery.listed.empty();
+    if (!is_rare) continue;
     warnings_.push_back(
         fmt::format("{} of {} worked on {}, yet it counts in every total. Choose with --lab.",
                     workers_on(download, lab), download.size(), lab));
@@ -228,6 +238,16 @@ void Recorder::add_worksheet(Assignment& assignment, const Delivery& delivery) {
 void Recorder::check_worksheet(const Delivery& delivery) {
   const Assignment& own = ledger_.assignments.back();
   const MoodleWorksheet worksheet = stored_worksheet(own, store_).value();
+  for (const Record& record : ledger_.records) {
+    const HandInTime time = worksheet.time_of(record);
+    if (!is_among(record.lab, own.labs) || time.seconds == 0 || time.seconds == record.time.seconds)
+      continue;
+    warnings_.push_back(
+        fmt::format("The worksheet has another time for {}'s {}, and the one that was read first "
+                    "stays. If that is wrong, grade a new download, or "
+                    "give the time under [lab.{}.handed_in].",
+                    record.student.name, record.lab, record.lab));
+  }
   bool has_teams = false;
   for (const Record& record : ledger_.records) {
     if (!is_among(record.lab, own.labs) || record.student.platform != Platform::kMoodle) continue;
@@ -325,6 +345,11 @@ void Recorder::enter(std::vector<Record> incoming) {
     }
     Record& earlier = records[*own];
     if (earlier.has_work() && !record.has_work()) continue;
+    // The first release did not record its download, so the next one is taken to be that.
+    if (earlier.is_regrade && !record.is_regrade &&
+        earlier.versions == std::vector{first_release_version(earlier)}) {
+      earlier.versions.push_back(record.versions.at(0));
+    }
     const bool is_known = !record.is_regrade && earlier.run < record.run &&
                           is_among(record.versions.at(0), earlier.versions);
     if (is_known && (earlier.is_regrade || record.versions[0] != earlier.versions.back())) {
@@ -334,6 +359,7 @@ void Recorder::enter(std::vector<Record> incoming) {
           earlier.student.name, earlier.is_regrade ? "regrade" : "newer submission", earlier.lab));
       continue;
     }
+    if (record.is_regrade && record.members.empty()) record.members = earlier.members;
     if (record.student.email.empty()) record.student.email = earlier.student.email;
     record.key = earlier.key;
     earlier = laid_over(earlier, std::move(record));

@@ -36,12 +36,14 @@ class Recorder {
 
  private:
   using Submissions = std::vector<Submission>;
+  // When some labs are taken for part of an assignment that has more.
+  enum class Part { kNever, kOfGradedLabs, kAlways };
 
   std::vector<std::string> add_downloads(const Delivery& delivery);
   std::vector<std::string> choose_labs(const Delivery& delivery);
   std::vector<std::string> labs_in(const Submissions& download, const Delivery& delivery);
   bool is_in_term(const std::string& lab) const;
-  Assignment& assignment_for(const std::vector<std::string>& labs, bool may_be_part);
+  Assignment& assignment_for(const std::vector<std::string>& labs, Part part);
   void note_strays(const Submissions& download, const std::vector<std::string>& labs,
                    const Delivery& delivery);
   void add_worksheet(Assignment& assignment, const Delivery& delivery);

@@ -12,6 +12,9 @@ namespace warpbook::grader {
 namespace {
 
 constexpr std::string_view kNoFile = "No file for these exercises was found";
+constexpr const char* kTwoSubmissions =
+    "Two submissions of this student have different files for this exercise. Grade the right one "
+    "with --student.";
 constexpr size_t kKeyDigits = 8;
 constexpr size_t kMostUnmarkedFiles = 100;
 
@@ -118,7 +121,10 @@ Record record_of(const Submission& submission, const std::string& lab,
 
 Record laid_over(const Record& earlier, Record later) {
   const bool came_together = earlier.run == later.run;
-  if (later.work.empty() && !earlier.work.empty()) take_as_supplement(earlier, later);
+  if (later.work.empty() && (!earlier.work.empty() || !earlier.doubt.empty()))
+    take_as_supplement(earlier, later);
+  const bool has_exercises = !later.work.empty();
+  const bool is_repeated = !later.versions.empty() && is_among(later.versions[0], earlier.versions);
   bool has_changed = !later.written_id.empty() && later.written_id != earlier.written_id;
   for (const auto& [exercise, work] : later.work) {
     const auto old = earlier.work.find(exercise);
@@ -128,21 +134,22 @@ Record laid_over(const Record& earlier, Record later) {
   for (const auto& [exercise, old] : earlier.work) {
     if (old.answer.is_blank()) continue;
     Work& work = later.work[exercise];
-    const bool is_resolved =
-        old.answer.kind == Answer::Kind::kInDoubt && !later.is_regrade && !came_together;
-    if (work.answer.is_blank() && !is_resolved) {
+    // These two doubts were on the submission as a whole, and not on a file for this exercise.
+    const bool is_resolved = has_exercises && old.answer.kind == Answer::Kind::kInDoubt &&
+                             (old.answer.lab_is_unknown || old.is_carried);
+    if (is_repeated && old.answer.doubt == kTwoSubmissions) {
+      work = old;
+    } else if (work.answer.is_blank() && !is_resolved) {
       work = old;
       work.is_kept |= !came_together;
     } else if (came_together && !old.is_kept && text_id_of(work.answer) != text_id_of(old.answer)) {
-      work = {{.kind = Answer::Kind::kInDoubt,
-               .doubt = "Two submissions of this student have different files for this exercise. "
-                        "Grade the right one with --student."}};
+      work = {{.kind = Answer::Kind::kInDoubt, .doubt = kTwoSubmissions}};
     }
   }
   if (later.written_id.empty()) later.written_id = earlier.written_id;
-  if (later.unmarked_files.empty()) {
-    later.unmarked_files = earlier.unmarked_files;
-    later.unmarked_digest = earlier.unmarked_digest;
+  if (later.unmarked_files.empty()) later.unmarked_digest = earlier.unmarked_digest;
+  for (const std::string& file : earlier.unmarked_files) {
+    if (!is_among(file, later.unmarked_files)) later.unmarked_files.push_back(file);
   }
   if (came_together && later.doubt.empty()) later.doubt = earlier.doubt;
   if (earlier.versions.empty() || !is_among(earlier.versions.back(), later.versions)) {
@@ -151,6 +158,7 @@ Record laid_over(const Record& earlier, Record later) {
     later.versions = earlier.versions;
   }
   later.entries = earlier.entries;
+  if (!has_changed) later.changed_in = earlier.changed_in;
   keep_time(earlier, later, has_changed);
   return later;
 }

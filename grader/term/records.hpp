@@ -19,6 +19,11 @@ Record record_of(const Submission& submission, const std::string& lab,
 // `later`, with what it lacks taken from `earlier`.
 Record laid_over(const Record& earlier, Record later);
 
+// What stands in the versions of a record from the first release.
+inline std::string first_release_version(const Record& record) {
+  return "first release " + record.key;
+}
+
 // A key for the record that none of `others` has.
 std::string new_key(const Record& record, const std::vector<Record>& others);
 

@@ -75,14 +75,6 @@ Term::Term(const Syllabus& syllabus, Ledger& ledger, const TextStore& store, Pla
   const std::vector<Person>& people = people_.all();
   for (size_t i = 0; i < people.size(); ++i) {
     rows_.push_back({i});
-    const Student& student = people[i].student;
-    const auto namesakes = std::count_if(people.begin(), people.end(), [&](const Person& other) {
-      return other.student.name == student.name;
-    });
-    labels_.push_back(namesakes == 1
-                          ? student.name
-                          : fmt::format("{} ({})", student.name,
-                                        student.email.empty() ? student.id : student.email));
     if (roster_.empty() || people[i].is_on_roster) continue;
     for (const size_t index : people[i].records) {
       strangers_[ledger.records[index].lab].push_back(people[i].student.name);
@@ -152,25 +144,29 @@ void Term::resolve_names(const std::string& lab) {
 }
 
 Term::Standing Term::standing_in(const std::string& lab, const Person& person) const {
-  Standing standing;
+  std::vector<const Record*> records;
   for (const size_t index : person.records) {
-    const Record& record = ledger_.records[index];
-    const Record* earlier = standing.record;
-    if (record.lab != lab || (earlier != nullptr && !record.has_work())) continue;
-    // A regrade is the instructor's own choice between two submissions.
-    const bool has_chosen = earlier != nullptr && earlier->is_regrade;
-    if (has_chosen && (!record.is_regrade || record.run < earlier->run)) continue;
-    standing = {&record};
-    if (!record.student.doubt.empty()) standing.doubts.push_back(record.student.doubt);
-    const bool is_rival = earlier != nullptr && earlier->has_work() && !record.is_regrade &&
-                          !earlier->versions.empty() &&
-                          earlier->versions.back() != record.versions.back();
-    if (is_rival) {
-      standing.doubts.push_back(
-          fmt::format("The submissions of {} and of {} are both this student's. Grade the right "
-                      "one with --student.",
-                      earlier->student.name, record.student.name));
-    }
+    if (ledger_.records[index].lab == lab) records.push_back(&ledger_.records[index]);
+  }
+  // A regrade is the instructor's own choice between two submissions.
+  const auto rank = [](const Record* record) {
+    return std::tuple(record->has_work(), record->is_regrade, record->run, record);
+  };
+  std::sort(records.begin(), records.end(),
+            [&](const Record* a, const Record* b) { return rank(a) > rank(b); });
+  Standing standing{records.empty() ? nullptr : records[0]};
+  for (const Record* other : records) {
+    const Record& chosen = *records[0];
+    if (other == &chosen && !chosen.student.doubt.empty())
+      standing.doubts.push_back(chosen.student.doubt);
+    const bool is_rival =
+        other != &chosen && other->has_work() &&
+        (chosen.is_regrade ? other->changed_in > chosen.run : other->versions != chosen.versions);
+    if (!is_rival) continue;
+    standing.doubts.push_back(
+        fmt::format("The submissions of {} and of {} are both this student's. Grade the right one "
+                    "with --student.",
+                    other->student.name, chosen.student.name));
   }
   if (standing.record == nullptr && person.is_on_roster && strangers_.contains(lab)) {
     standing.doubts.push_back(
@@ -205,7 +201,7 @@ void Term::settle(StudentRow& row) {
 
 StudentGrade Term::grade(size_t index) const {
   const StudentRow& row = rows_.at(index);
-  StudentGrade grade{&people_.all()[row.person], row.folder, labels_[row.person]};
+  StudentGrade grade{&people_.all()[row.person], row.folder};
   for (const auto& lab : ledger_.labs)
     grade.labs.push_back(grade_lab(syllabus_.lab(lab.first), row));
   return grade;
@@ -238,7 +234,8 @@ LabGrade Term::grade_lab(const Lab& lab, const StudentRow& row) const {
     apply_entry(record, one);
   }
   add_questions(grade);
-  for (const Item* item : grade.items()) require_within_points(*item, labels_[row.person]);
+  for (const Item* item : grade.items())
+    require_within_points(*item, people_.all()[row.person].label);
   grade.extra = {lab.name + "/extra", 0, 0.0};
   apply_entry(record, grade.extra);
   grade.weight = settings.of(lab.name).weight.value_or(has_weights_ ? 1 : grade.out_of());
@@ -282,8 +279,7 @@ bool Term::share_a_student(const Record& first, const Record& second) const {
 }
 
 const std::string& Term::label_of(const Record& record) const {
-  const std::set<size_t>& owners = owners_of(record);
-  return owners.size() == 1 ? labels_[*owners.begin()] : record.student.name;
+  return people_.label_of(&record - ledger_.records.data());
 }
 
 }  // namespace warpbook::grader

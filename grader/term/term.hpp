@@ -73,7 +73,7 @@ class Term {
   std::map<std::string, Settings> settings_;  // By lab.
   // By lab and name: the people behind each name in the settings.
   std::map<std::pair<std::string, std::string>, std::set<size_t>> named_;
-  std::vector<std::string> labels_;                            // By person.
+
   std::map<std::string, std::vector<std::string>> strangers_;  // By lab: those not on the roster.
   std::vector<StudentRow> rows_;
   bool has_weights_ = false;

@@ -68,7 +68,7 @@ void Term::warn_of_class(const std::string& lab, Warnings& warnings) const {
   std::vector<std::string> untimed;
   std::vector<std::string> silent;
   for (const StudentRow& row : rows_) {
-    const std::string& name = labels_[row.person];
+    const std::string& name = people_.all()[row.person].label;
     if (row.labs.at(lab).record == nullptr) absent.push_back(name);
     const Record* record = row.labs.at(lab).record;
     if (record != nullptr && record->has_work() && !may_have_written(*record))

@@ -113,9 +113,10 @@ TEST_CASE("A renamed file is known by its functions, and an archive by its bytes
                 {"d/02-reductions.tar (1).gz", tar_gz({{"3_tree.cu", kRightTree}})},
                 {"e/4_warp.cu", kRightTree},
                 {"f/upload.txt", zip({{"kernel.cu", kRightTree}})},
-                {".g/3_tree.cu", kRightTree}});
+                {".g/3_tree.cu", kRightTree},
+                {"h/answer.txt", kRightTree}});
   const Column marks = office.column("02-reductions/3_tree");
-  CHECK(marks.size() == 7);
+  CHECK(marks.size() == 8);
   for (const auto& mark : marks) CHECK(mark.second == "10");
   CHECK_THAT(office.read("a/feedback.txt"), mentions("a/3_tree_bo.cu"));
 }

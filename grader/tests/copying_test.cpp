@@ -157,8 +157,13 @@ TEST_CASE(
 }
 
 TEST_CASE("Any text can be compared, and its statements lie within it") {
-  std::vector<std::string> texts = {std::string(50'000, '('), std::string(50'000, '{'), "#define",
-                                    "#define f(", "a=b;b=a;"};
+  std::vector<std::string> texts = {std::string(50'000, '('),
+                                    std::string(50'000, '{'),
+                                    "#define",
+                                    "#define f(",
+                                    "x = [[",
+                                    "#define ::\nx",
+                                    "a=b;b=a;"};
   std::mt19937 random(1);
   for (int count = 0; count < 300; ++count) {
     std::string& text = texts.emplace_back(kDisguised + kUnlike);

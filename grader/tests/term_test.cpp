@@ -324,6 +324,45 @@ TEST_CASE("A clone that hides the work or its time needs review, or is warned of
              mentions("3_tree.cu has been changed only on a branch"));
 }
 
+TEST_CASE("A lab that came in by chance gets an assignment of its own with its download") {
+  Office office;
+  const Files third = {{"ann_101_9104_1_pack.cu", Office::answer("1_pack", "right")},
+                       {"bo_102_9105_1_pack.cu", Office::answer("1_pack", "race")}};
+  office.grade(second_week() + Office::lab2("cy_103_9103_", "right", "right") + Files{third[0]});
+  office.grade(Office::lab2("", "right", "right"), "", {.student = "ann"});
+  CHECK(office.column("03-cnat").at("ann") == "20");
+  office.grade(third);
+  CHECK_THAT(office.read("canvas.csv"), mentions(",20\nann,101,,,,20\nbo,102,,,,16\n"));
+}
+
+TEST_CASE("A review is not ended by the same files again, or by files that do not answer it") {
+  Office office;
+  const Files two = {
+      {"a.zip", zip(Office::lab2("ann_101_9001_", "right", "right"))},
+      {"b.zip", zip(Office::lab2("ann_101_9002_", "right", "wrong") +
+                    Files{{"bo_102_9003_lab.zip", "cut short"},
+                          {"cy_103_9004_3_tree.cu", Office::answer("3_tree", "right")},
+                          {"cy_103_9005_3_tree-1.cu", Office::answer("3_tree", "wrong")}})}};
+  office.grade(two);
+  office.grade(two);
+  office.grade({{"bo_102_9100_answers.md", "1. Yes."},
+                {"cy_103_9101_4_warp.cu", Office::answer("4_warp", "right")}});
+  CHECK(office.column("total") == Column{{"ann", ""}, {"bo", ""}, {"cy", ""}});
+}
+
+TEST_CASE("A member's regrade takes the team's entries along, and does not hide its later work") {
+  Office office;
+  office.put({{"roster.csv", "student,team\nAnn,red\nBo,red\n"}});
+  const Files team = Office::lab2("red/", "right", "wrong");
+  office.grade(team, "", {.roster = "roster.csv"});
+  office.enter("red", "extra", "points", "1");
+  office.grade({{"3_tree.cu", Office::answer("3_tree", "race")}}, "", {.student = "Ann"});
+  office.grade(team);
+  CHECK(office.column("total") == Column{{"Ann", "9"}, {"Bo", "11"}});
+  office.grade(Office::lab2("red/", "right", "right"));
+  CHECK(office.column("total") == Column{{"Ann", ""}, {"Bo", "41"}});
+}
+
 TEST_CASE("A damaged ledger is refused, and the one before it is at hand") {
   Office office;
   office.grade(first_week());
