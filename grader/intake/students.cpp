@@ -1,6 +1,7 @@
 #include "students.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <tuple>
 
