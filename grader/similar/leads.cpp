@@ -75,7 +75,9 @@ std::vector<Lead> find_leads(const Syllabus& syllabus, const Ledger& ledger, con
       std::vector<const Record*> records;
       for (const Record& record : ledger.records) {
         const auto work = record.work.find(name);
-        if (work == record.work.end() || work->second.answer.source_id.empty()) continue;
+        if (work == record.work.end() || work->second.is_teams ||
+            work->second.answer.source_id.empty())
+          continue;
         const Answer& answer = work->second.answer;
         specimens.push_back({term.label_of(record), Specimen::Origin::kClass,
                              whole_code(answer.source_id, answer.headers_id, store)});

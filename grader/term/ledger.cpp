@@ -20,12 +20,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Student, name, platform, id, late, email, dou
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Answer, kind, source_id, doubt, lab_is_unknown, headers_id,
                                    missing_headers, file, is_guess, rival)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, answer, result_id, is_settled, is_kept, is_carried,
-                                   carried_share)
+                                   carried_share, is_teams, team_version)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TeamLink, is_set, key, has_its_written, has_its_doubt)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, points, comment, is_carried)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HandInTime, source, seconds, is_utc, unreadable, may_be_earlier,
                                    may_be_later)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, lab, student, members, key, run, changed_in, download,
-                                   is_regrade, versions, work, written_id, doubt, notes,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, lab, student, members, team, key, run, changed_in,
+                                   download, is_regrade, versions, work, written_id, doubt, notes,
                                    unmarked_files, unmarked_digest, time, entries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, labs, name, worksheet_id, grade_column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredFile, path, id)

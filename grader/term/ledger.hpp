@@ -25,6 +25,8 @@ struct Work {
   // file.
   bool is_carried = false;
   double carried_share = 0;
+  bool is_teams = false;          // See TeamLink.
+  std::string team_version = {};  // Of the team's file that this one was graded in place of.
 };
 
 // What the instructor wrote into marks.csv.
@@ -34,12 +36,22 @@ struct Entry {
   bool is_carried = false;  // From the first release, and kept until the settings give this mark.
 };
 
+// A member who was regraded alone has the team's work wherever the regrade has none. That is copied
+// again in every run, since the team and its work may change.
+struct TeamLink {
+  bool is_set = false;
+  std::string key = {};  // Of the team's record.
+  bool has_its_written = false;
+  bool has_its_doubt = false;
+};
+
 // What one student or team handed in for one lab.
 struct Record {
   std::string lab;
   Student student;
   std::vector<Student> members = {};  // Of a team, as they were when it handed in.
-  std::string key = {};               // Of its rows in marks.csv.
+  TeamLink team = {};
+  std::string key = {};  // Of its rows in marks.csv.
   int run = 0;
   int changed_in = 0;                      // The last run that brought other files.
   int download = 0;                        // Within that run.

@@ -31,9 +31,10 @@ Row marks_row(const Item& item, const std::string& work, const Record& record,
               const std::string& label, const std::string& id) {
   const Entry entry = record.entries.contains(item.name) ? record.entries.at(item.name) : Entry{};
   const std::string automatic = mark_text(item.automatic);
-  const bool is_in_settings = item.by_hand && entry.points.empty();
+  const bool is_from_elsewhere = item.by_hand && entry.points.empty();
   const std::string shown =
-      (is_in_settings ? fmt::format("The settings give {:g}. ", *item.by_hand) : "") +
+      (is_from_elsewhere ? fmt::format("The settings or the team's row give {:g}. ", *item.by_hand)
+                         : "") +
       as_utf8(first_lines(work.substr(0, kMostWorkBytes), kMostWorkBytes));
   return {label,
           id,

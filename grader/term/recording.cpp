@@ -38,6 +38,7 @@ std::vector<std::string> Recorder::record(const Delivery& delivery) {
   std::vector<std::string> labs =
       delivery.downloads.empty() ? choose_labs(delivery) : add_downloads(delivery);
   name_teams(labs, delivery);
+  follow_teams();
   if (!delivery.worksheet_id.empty()) check_worksheet(delivery);
   return labs;
 }
@@ -75,6 +76,7 @@ std::vector<std::string> Recorder::add_downloads(const Delivery& delivery) {
         if (!delivery.time.source.empty()) record.time = delivery.time;
         record.members = known_members(record, roster);
         if (worksheet) worksheet->identify(record);
+        recall_name(record);
         // An earlier run's worksheet knows nothing of a later submission's time.
         const bool has_new_worksheet = worksheet && !delivery.worksheet_id.empty();
         if (has_new_worksheet && record.student.platform == Platform::kMoodle) {
@@ -112,7 +114,7 @@ void Recorder::check_worksheet(const Delivery& delivery) {
       continue;
     warnings_.push_back(
         fmt::format("The worksheet has another time for {}'s {}, and the one that was read first "
-                    "stays. If that is wrong, grade a new download, or "
+                    "stays. If that is wrong, grade the download with this worksheet, or "
                     "give the time under [lab.{}.handed_in].",
                     record.student.name, record.lab, record.lab));
   }
@@ -129,7 +131,8 @@ void Recorder::check_worksheet(const Delivery& delivery) {
         "The worksheet has the participants of {}'s, and is given for {}. Give the right "
         "worksheet, or the right --lab.",
         other.labs.front(), own.labs.front());
-    if (!has_teams || delivery.downloads.empty()) throw InputError(complaint);
+    if (!has_teams || delivery.downloads.empty() || other.worksheet_id == own.worksheet_id)
+      throw InputError(complaint);
     warnings_.push_back(complaint);
   }
 }
@@ -166,6 +169,32 @@ void Recorder::name_teams(const std::vector<std::string>& labs, const Delivery& 
   }
 }
 
+void Recorder::follow_teams() {
+  const Roster roster = stored_roster(ledger_, store_);
+  std::vector<Record>& records = ledger_.records;
+  const People people(records, roster);
+  for (size_t i = 0; i < records.size(); ++i) {
+    if (!records[i].team.is_set) continue;
+    const Record* team = nullptr;
+    for (const size_t other : people.all()[*people.owners_of(i).begin()].records) {
+      if (other != i && records[other].lab == records[i].lab && !records[other].members.empty())
+        team = &records[other];
+    }
+    follow_team(records[i], team);
+  }
+}
+
+// A blind download may be graded again after its names were revealed.
+void Recorder::recall_name(Record& record) const {
+  if (record.student.name != "Participant " + record.student.id) return;
+  for (const Record& earlier : ledger_.records) {
+    const Student& known = earlier.student;
+    const bool is_participant = known.platform == Platform::kMoodle && earlier.members.empty();
+    if (is_participant && earlier.lab == record.lab && known.id == record.student.id)
+      record.student = known;
+  }
+}
+
 void Recorder::enter(std::vector<Record> incoming) {
   std::vector<Record>& records = ledger_.records;
   const size_t old_count = records.size();
@@ -194,16 +223,12 @@ void Recorder::enter(std::vector<Record> incoming) {
       if (others.contains(*owners.begin())) teams = j;
     }
     if (!own) {
-      // One member's regrade starts from the team's work, and is that member's alone.
       if (teams && record.is_regrade) {
         if (owners.size() > 1) {
           throw InputError(fmt::format("{} did not hand in {} as a team. Regrade each member.",
                                        record.student.name, record.lab));
         }
-        const Student member = record.student;
-        record = laid_over(records[*teams], std::move(record));
-        record.student = member;
-        record.student.late = records[*teams].student.late;
+        record.team.is_set = true;
       }
       record.key = new_key(record, records);
       if (auto spare = ledger_.spare_entries.extract(record.key)) record.entries = spare.mapped();
@@ -230,7 +255,15 @@ void Recorder::enter(std::vector<Record> incoming) {
     if (record.is_regrade && record.members.empty()) record.members = earlier.members;
     if (record.student.email.empty()) record.student.email = earlier.student.email;
     record.key = earlier.key;
+    if (earlier.team.is_set) follow_team(earlier, nullptr);
+    const bool has_old_time = !record.is_regrade && record.time.seconds != 0 &&
+                              !record.time.is_utc && record.time.seconds == earlier.time.seconds;
     earlier = laid_over(earlier, std::move(record));
+    if (has_old_time && earlier.changed_in == ledger_.run) {
+      warnings_.push_back(fmt::format(
+          "{} has new files for {}, but the same time as before. Is the worksheet an old one?",
+          earlier.student.name, earlier.lab));
+    }
   }
   const std::vector<Record> entered = records;
   std::erase_if(records, [&](const Record& record) { return is_claimed(record, entered); });

@@ -50,6 +50,8 @@ class Recorder {
   void check_worksheet(const Delivery& delivery);
   std::vector<Student> known_members(const Record& record, const Roster& roster) const;
   void name_teams(const std::vector<std::string>& labs, const Delivery& delivery);
+  void follow_teams();
+  void recall_name(Record& record) const;
   void enter(std::vector<Record> incoming);
   void warn_of_newcomers(const People& people, size_t old_count);
 

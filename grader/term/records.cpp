@@ -56,7 +56,7 @@ void take_as_supplement(const Record& earlier, Record& later) {
 void keep_time(const Record& earlier, Record& later, bool has_changed) {
   const bool is_anonymous_regrade = later.is_regrade && later.student.platform == Platform::kNone;
   if (!has_changed || earlier.run == later.run) {
-    const bool is_sooner = is_readable(earlier.time) && !earlier.time.may_be_later &&
+    const bool is_sooner = earlier.time.is_utc && !earlier.time.may_be_later &&
                            earlier.time.seconds < later.time.seconds;
     if (!is_readable(later.time) || (is_sooner && !has_changed)) later.time = earlier.time;
   } else if (is_anonymous_regrade && later.time.source.empty()) {
@@ -158,9 +158,41 @@ Record laid_over(const Record& earlier, Record later) {
     later.versions = earlier.versions;
   }
   later.entries = earlier.entries;
+  later.team.is_set = earlier.team.is_set && later.is_regrade;
   if (!has_changed) later.changed_in = earlier.changed_in;
   keep_time(earlier, later, has_changed);
   return later;
+}
+
+void follow_team(Record& member, const Record* team) {
+  std::erase_if(member.work, [](const auto& one) { return one.second.is_teams; });
+  if (member.team.has_its_written) member.written_id.clear();
+  if (member.team.has_its_doubt) member.doubt.clear();
+  member.team = {true};
+  if (team == nullptr) return;
+  if (member.work.empty())
+    take_as_supplement({.lab = member.lab, .student = {}, .notes = team->notes}, member);
+  member.team = {true, team->key, member.written_id.empty(), member.doubt.empty()};
+  if (member.team.has_its_written) member.written_id = team->written_id;
+  if (member.team.has_its_doubt) member.doubt = team->doubt;
+  for (const auto& [exercise, work] : team->work) {
+    Work& own = member.work[exercise];
+    if (own.answer.is_blank()) {
+      own = work;
+      own.is_teams = true;
+    } else if (own.team_version.empty()) {
+      own.team_version = version_of(work);
+    }
+  }
+  for (const std::string& file : team->unmarked_files) {
+    if (!is_among(file, member.unmarked_files)) member.unmarked_files.push_back(file);
+  }
+  member.time = team->time;
+  member.student.late = team->student.late;
+}
+
+std::string version_of(const Work& work) {
+  return digest(text_id_of(work.answer));
 }
 
 std::string new_key(const Record& record, const std::vector<Record>& others) {

@@ -19,6 +19,11 @@ Record record_of(const Submission& submission, const std::string& lab,
 // `later`, with what it lacks taken from `earlier`.
 Record laid_over(const Record& earlier, Record later);
 
+// Gives a member's regrade what it lacks from `team`, and takes away what an earlier team gave it.
+void follow_team(Record& member, const Record* team);
+
+std::string version_of(const Work& work);
+
 // What stands in the versions of a record from the first release.
 inline std::string first_release_version(const Record& record) {
   return "first release " + record.key;

@@ -13,7 +13,7 @@ namespace warpbook::grader {
 
 Roster parse_roster(const std::string& text, const std::string& file) {
   const Sheet sheet = parse_csv(text, file);
-  if (sheet.rows.empty()) return {};
+  if (sheet.rows.size() < 2) throw InputError(file + " has no rows below its header.");
   const auto name = sheet.column({"student", "name", "full name"});
   const auto id = sheet.column({"id", "identifier"});
   const auto email = sheet.column({"email", "email address"});
@@ -28,7 +28,10 @@ Roster parse_roster(const std::string& text, const std::string& file) {
   std::map<std::string, std::string> name_by_id;
   for (size_t i = 1; i < sheet.rows.size(); ++i) {
     const auto cell = [&](std::optional<size_t> column) {
-      return printable(without_guard(cell_at(sheet.rows[i], column)));
+      std::string value = printable(without_guard(cell_at(sheet.rows[i], column)));
+      // A table that took the ids for numbers writes 101 as 101.0.
+      if (column == id && value.ends_with(".0")) value.resize(value.size() - 2);
+      return value;
     };
     // Canvas's own export has this row.
     if (is_blank(sheet.rows[i]) || cell(name) == "Points Possible") continue;

@@ -15,7 +15,7 @@ struct RosterRow {
 };
 using Roster = std::vector<RosterRow>;
 
-// Reads a CSV file's text. No text gives no rows. Throws InputError, naming `file` and the row.
+// Reads a CSV file's text. Throws InputError, naming `file` and the row.
 Roster parse_roster(const std::string& text, const std::string& file);
 
 // The rows of those who handed in under this name: a team's, or a clone's. A clone's name may have

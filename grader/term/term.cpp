@@ -36,7 +36,7 @@ bool is_document(const std::string& file) {
 void apply_entry(const Record* record, Item& item, bool takes_points = true) {
   if (record == nullptr || !record->entries.contains(item.name)) return;
   const Entry& entry = record->entries.at(item.name);
-  item.comment = entry.comment;
+  if (!entry.comment.empty()) item.comment = entry.comment;
   if (const auto points = number_in(entry.points); points && takes_points)
     item.by_hand = to_hundredths(*points);
 }
@@ -150,7 +150,8 @@ Term::Standing Term::standing_in(const std::string& lab, const Person& person) c
   }
   // A regrade is the instructor's own choice between two submissions.
   const auto rank = [](const Record* record) {
-    return std::tuple(record->has_work(), record->is_regrade, record->run, record);
+    return std::tuple(record->has_work(), record->team.is_set, record->is_regrade, record->run,
+                      record);
   };
   std::sort(records.begin(), records.end(),
             [&](const Record* a, const Record* b) { return rank(a) > rank(b); });
@@ -159,8 +160,9 @@ Term::Standing Term::standing_in(const std::string& lab, const Person& person) c
     const Record& chosen = *records[0];
     if (other == &chosen && !chosen.student.doubt.empty())
       standing.doubts.push_back(chosen.student.doubt);
+    if (other->key == chosen.team.key) standing.team = other;
     const bool is_rival =
-        other != &chosen && other->has_work() &&
+        other != &chosen && other != standing.team && other->has_work() &&
         (chosen.is_regrade ? other->changed_in > chosen.run : other->versions != chosen.versions);
     if (!is_rival) continue;
     standing.doubts.push_back(
@@ -231,12 +233,14 @@ LabGrade Term::grade_lab(const Lab& lab, const StudentRow& row) const {
     one.work_id = one.work.is_carried ? "" : digest(answer.source_id + answer.headers_id);
     one.is_extra = settings.of(lab.name).extra_credit.contains(name);
     if (standing.by_hand.contains(name)) one.by_hand = to_hundredths(standing.by_hand.at(name));
+    if (one.work.is_teams || one.work.answer.is_blank()) apply_entry(standing.team, one);
     apply_entry(record, one);
   }
-  add_questions(grade);
+  add_questions(grade, standing.team);
   for (const Item* item : grade.items())
     require_within_points(*item, people_.all()[row.person].label);
   grade.extra = {lab.name + "/extra", 0, 0.0};
+  apply_entry(standing.team, grade.extra);
   apply_entry(record, grade.extra);
   grade.weight = settings.of(lab.name).weight.value_or(has_weights_ ? 1 : grade.out_of());
   return grade;
@@ -248,7 +252,7 @@ bool Term::may_have_written(const Record& record) {
          std::any_of(record.unmarked_files.begin(), record.unmarked_files.end(), is_document);
 }
 
-void Term::add_questions(LabGrade& grade) const {
+void Term::add_questions(LabGrade& grade, const Record* team) const {
   const NumberedTexts& questions = syllabus_.questions.at(grade.name);
   const std::map<int, double>& points = settings_.at(grade.name).of(grade.name).question_points;
   const Record none;
@@ -264,6 +268,7 @@ void Term::add_questions(LabGrade& grade) const {
     if (question.points == 0 || !may_have_written(record)) question.automatic = 0;
     question.work_id = digest((question.answer.empty() ? record.written_id : question.answer) +
                               record.unmarked_digest);
+    if (record.team.has_its_written) apply_entry(team, question, question.points > 0);
     apply_entry(grade.record, question, question.points > 0);
     grade.questions.push_back(std::move(question));
   }

@@ -41,6 +41,7 @@ class Term {
  private:
   struct Standing {
     const Record* record = nullptr;
+    const Record* team = nullptr;  // Of a member who was regraded alone.
     Lateness lateness = {};
     std::vector<std::string> doubts = {};
     std::map<std::string, double> by_hand = {};  // From the settings.
@@ -60,7 +61,7 @@ class Term {
   void settle(StudentRow& row);
   Standing standing_in(const std::string& lab, const Person& person) const;
   LabGrade grade_lab(const Lab& lab, const StudentRow& row) const;
-  void add_questions(LabGrade& grade) const;
+  void add_questions(LabGrade& grade, const Record* team) const;
   void warn_of_class(const std::string& lab, Warnings& warnings) const;
   void warn_of_entries(const std::string& lab, Warnings& warnings) const;
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "records.hpp"
 #include "term.hpp"
 #include "text/csv.hpp"
 #include "text/plain_text.hpp"
@@ -101,10 +102,28 @@ void Term::warn_of_class(const std::string& lab, Warnings& warnings) const {
 }
 
 void Term::warn_of_entries(const std::string& lab, Warnings& warnings) const {
+  for (const Record& record : ledger_.records) {
+    const bool counts = std::any_of(rows_.begin(), rows_.end(), [&](const StudentRow& row) {
+      return row.labs.at(lab).record == &record || row.labs.at(lab).team == &record;
+    });
+    if (record.lab != lab || record.entries.empty() || counts) continue;
+    warnings.push_back(fmt::format(
+        "Your entries for {}'s {} do not count, as another submission has taken its place.",
+        record.student.name, lab));
+  }
   std::set<std::string> uncounted;
   for (const StudentRow& row : rows_) {
     const Standing& standing = row.labs.at(lab);
     if (standing.record == nullptr) continue;
+    for (const auto& [exercise, work] : standing.record->work) {
+      if (standing.team == nullptr || work.team_version.empty() ||
+          !standing.team->work.contains(exercise))
+        continue;
+      if (version_of(standing.team->work.at(exercise)) == work.team_version) continue;
+      warnings.push_back(fmt::format(
+          "{} keeps a regrade of {}, though the team's file has changed since. --forget ends that.",
+          label_of(*standing.record), exercise));
+    }
     for (const auto& [item, entry] : standing.record->entries) {
       const std::optional<double> points = number_in(entry.points);
       if (!points || !standing.by_hand.contains(item) || standing.by_hand.at(item) == *points)

@@ -246,7 +246,7 @@ TEST_CASE("Moodle's worksheet is filled in however it was saved, and its other c
 TEST_CASE("A roster gives clones their ids, and a clone that it lacks makes nobody's 0") {
   Office office;
   office.put({{"roster.csv",
-               "\xEF\xBB\xBFStudent;ID;Clone\r\nAnn Roe;101;ann\r\nJo Ann;102;Jo-Ann\r\nCy "
+               "\xEF\xBB\xBFStudent;ID;Clone\r\nAnn Roe;101.0;ann\r\nJo Ann;102;Jo-Ann\r\nCy "
                "Ng;103;cyng\r\n"}});
   const Files clones =
       Office::lab2("lab2-ann/", "right", "right") + Office::lab2("lab2-jo-ann/", "right", "wrong");
@@ -265,6 +265,8 @@ TEST_CASE("A roster gives clones their ids, and a clone that it lacks makes nobo
   office.put({{"roster.csv", "student,id\nAnn,1\nBo,1\n"}});
   CHECK_THROWS_WITH(office.run({.roster = "roster.csv"}),
                     mentions("row 3: Ann and Bo have the same id"));
+  office.put({{"roster.csv", ""}});
+  CHECK_THROWS_WITH(office.run({.roster = "roster.csv"}), mentions("no rows"));
 }
 
 TEST_CASE("Namesakes on Moodle are joined across labs by their addresses, and never by chance") {
@@ -322,6 +324,9 @@ TEST_CASE(
   office.enter("Participant 41", "4_warp", "points", "7");
   office.run({.worksheet = "named.csv", .grade_column = "Bewertung"});
   CHECK(office.column("total") == Column{{"Ann Roe", "17"}, {"Bo Li", "40"}});
+  office.run({.input = "download-1", .worksheet = "blind.csv", .grade_column = "Bewertung"});
+  CHECK(office.column("total") == Column{{"Ann Roe", "17"}, {"Bo Li", "40"}});
+  CHECK_THAT(office.read("moodle.csv"), mentions("in41,Abgegeben,17.00,"));
 }
 
 TEST_CASE("A roster whose ids contradict Canvas's names is warned of") {

@@ -350,7 +350,7 @@ TEST_CASE("A review is not ended by the same files again, or by files that do no
   CHECK(office.column("total") == Column{{"ann", ""}, {"bo", ""}, {"cy", ""}});
 }
 
-TEST_CASE("A member's regrade takes the team's entries along, and does not hide its later work") {
+TEST_CASE("A member's regrade lies over the team's work and entries, as those are now") {
   Office office;
   office.put({{"roster.csv", "student,team\nAnn,red\nBo,red\n"}});
   const Files team = Office::lab2("red/", "right", "wrong");
@@ -359,8 +359,18 @@ TEST_CASE("A member's regrade takes the team's entries along, and does not hide 
   office.grade({{"3_tree.cu", Office::answer("3_tree", "race")}}, "", {.student = "Ann"});
   office.grade(team);
   CHECK(office.column("total") == Column{{"Ann", "9"}, {"Bo", "11"}});
-  office.grade(Office::lab2("red/", "right", "right"));
-  CHECK(office.column("total") == Column{{"Ann", ""}, {"Bo", "41"}});
+  office.grade({{"4_warp.cu", Office::answer("4_warp", "right")}}, "", {.student = "red"});
+  office.enter("red", "extra", "points", "2");
+  office.enter("red", "3_tree", "points", "5");
+  office.run();
+  CHECK(office.column("total") == Column{{"Ann", "40"}, {"Bo", "37"}});
+  CHECK_THAT(
+      office.grade(Office::lab2("red/", "wrong", "race") + Office::lab2("blue/", "right", "half")),
+      mentions("Ann keeps a regrade of 02-reductions/3_tree, though the team's file has changed"));
+  CHECK(office.column("total").at("Ann") == "34");
+  office.put({{"roster.csv", "student,team\nAnn,blue\nBo,red\nCy,blue\n"}});
+  office.run({.labs = {"2"}, .roster = "roster.csv"});
+  CHECK(office.column("total").at("Ann") == "20");
 }
 
 TEST_CASE("A damaged ledger is refused, and the one before it is at hand") {
