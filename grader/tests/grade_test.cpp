@@ -116,11 +116,12 @@ TEST_CASE("The autograder stops before Gradescope does, and keeps what it has", 
       shift 2; "$@" & until grep -qs '"passed"' "$AUTOGRADER/results/results.json"; do sleep 0.1; done
       kill $!; exit 124)"}});
   fs::permissions(desk.path() / "bin/timeout", fs::perms::owner_all);
-  const Ending ending =
-      run_process({{top_folder() / "grader/package/run_autograder"},
-                   {"AUTOGRADER=" + desk.path().string(), "TMPDIR=" + desk.path().string(),
-                    "PATH=" + (desk.path() / "bin:").string() + environment_variable("PATH")}},
-                  {.wall_seconds = 600});
+  const Ending ending = run_process(
+      {{top_folder() / "grader/package/run_autograder"},
+       {"AUTOGRADER=" + desk.path().string(), "GRADE=" + (desk.path() / "bin/grade").string(),
+        "TMPDIR=" + desk.path().string(),
+        "PATH=" + (desk.path() / "bin:").string() + environment_variable("PATH")}},
+      {.wall_seconds = 600});
   INFO(ending.output);
   CHECK(ending.succeeded());
   const json results = json::parse(desk.read("results/results.json"));
