@@ -14,6 +14,8 @@ namespace warpbook {
 namespace {
 
 constexpr size_t kMostCurves = 6;
+// Below this, a problem is so small that only its launch is timed.
+constexpr double kLeastIntensity = 10;
 
 constexpr const char* kPreamble = R"(# Figures
 
@@ -36,11 +38,12 @@ constexpr const char* kPreamble = R"(# Figures
   count, and so does work that it leaves on other streams. Vendor code is timed in the same way.
 - **GB/s** counts the fewest bytes that must be read and written. **Of copy** compares that with a
   device-to-device copy that moves as many. **Spread** is the interquartile range over the median.
-- **Vs OpenMP** is the speed-up over the baseline (median of 3) with the data in place. **With transfers**
-  also pays for the upload and the download, from pinned memory.
+- **Vs OpenMP** is the speed-up over the baseline with the data in place. The baseline's time is the median
+  of 3, or a single run if that takes over a second. **With transfers** also pays for the upload and the download, from pinned memory.
 - nvCOMP is timed at its best chunk size for each row and size, if it is installed:
   `micromamba install -p build/deps -c conda-forge libnvcomp-dev`.
-- A sweep runs from n = 2^10 up, by factors of 4. Each lab's text says why its versions differ.
+- A sweep runs from n = 2^10 up, by factors of 4. Batches, and bitmaps of runs, are timed at full size only,
+  and count for no mark. Each lab's text says why its versions differ.
 )";
 
 // One function on one kind of data, at each size from the smallest to the full one.
@@ -85,9 +88,10 @@ std::string full_size_table(const std::vector<Sweep>& sweeps) {
   for (const Sweep& sweep : sweeps) {
     const Measurement& row = sweep.back();
     if (row.operations > 0)
-      rates += fmt::format("| {} | {:.0f} |\n", name_of(row), row.gigaflops(row.milliseconds));
+      rates +=
+          fmt::format("| {} | {:.1f} |\n", name_of(row), row.gigaflops(row.milliseconds) / 1000);
   }
-  if (!rates.empty()) table += "\n| Exercise | GFLOP/s |\n| --- | --: |\n" + rates;
+  if (!rates.empty()) table += "\n| Exercise | TFLOP/s |\n| --- | --: |\n" + rates;
   return table;
 }
 
@@ -123,20 +127,88 @@ std::string peers_table(const std::vector<Sweep>& sweeps) {
   return table;
 }
 
-plot::BarChart ladder(const std::vector<Sweep>& sweeps) {
-  plot::BarChart chart{sweeps.front().front().lab + ": GB/s at full size", {}};
+// A lab whose functions all count their operations is shown in TFLOP/s, and any other in GB/s.
+struct Unit {
+  explicit Unit(const std::vector<Sweep>& sweeps)
+      : counts_operations(std::ranges::all_of(
+            sweeps, [](const Sweep& sweep) { return sweep.back().operations > 0; })) {}
+
+  std::string name() const { return counts_operations ? "TFLOP/s" : "GB/s"; }
+  double rate(const Measurement& row, double milliseconds) const {
+    return counts_operations ? row.gigaflops(milliseconds) / 1000
+                             : row.gigabytes_per_second(milliseconds);
+  }
+
+  bool counts_operations;
+};
+
+// In GB/s.
+double fastest_copy(const std::vector<Sweep>& sweeps) {
   double copy = 0;
   for (const Sweep& sweep : sweeps) {
     const Measurement& row = sweep.back();
-    chart.bars.push_back({name_of(row), row.gigabytes_per_second(row.milliseconds)});
-    for (const PeerTiming& peer : row.peers) {
-      chart.bars.push_back({peer.name, row.gigabytes_per_second(peer.milliseconds), true});
-    }
     if (row.copy_milliseconds > 0) {
       copy = std::max(copy, row.gigabytes_per_second(row.copy_milliseconds));
     }
   }
-  if (copy > 0) chart.bars.push_back({"device-to-device copy", copy, true});
+  return copy;
+}
+
+plot::BarChart ladder(const std::vector<Sweep>& sweeps) {
+  const Unit unit(sweeps);
+  plot::BarChart chart{fmt::format("{}: {} at full size", sweeps.front().front().lab, unit.name()),
+                       {}};
+  for (size_t i = 0; i < sweeps.size(); ++i) {
+    const Measurement& row = sweeps[i].back();
+    chart.bars.push_back({name_of(row), unit.rate(row, row.milliseconds)});
+    for (const PeerTiming& peer : row.peers) {
+      // A peer of several versions stands once, after the last of them.
+      const bool comes_again =
+          unit.counts_operations && i + 1 < sweeps.size() &&
+          std::ranges::count(sweeps[i + 1].back().peers, peer.name, &PeerTiming::name) > 0;
+      if (!comes_again) chart.bars.push_back({peer.name, unit.rate(row, peer.milliseconds), true});
+    }
+  }
+  if (const double copy = fastest_copy(sweeps); copy > 0 && !unit.counts_operations) {
+    chart.bars.push_back({"device-to-device copy", copy, true});
+  }
+  return chart;
+}
+
+// Each of an exercise's sizes has another intensity. The roofs are those that were measured: a
+// copy's bandwidth, and each peer's best speed.
+plot::LineChart roofline(const std::vector<Sweep>& sweeps) {
+  using Look = plot::Series::Look;
+  constexpr auto kScale = plot::Axis::Scale::kPowersOfTen;
+  plot::LineChart chart{sweeps.front().front().lab + ": a measured roofline, over all sizes",
+                        {"Operations per byte that must be read or written", kScale},
+                        {"TFLOP/s", kScale},
+                        {}};
+  const Unit unit(sweeps);
+  std::map<std::string, double> peaks;
+  double most_intense = 0;
+  for (size_t i = 0; i < sweeps.size(); ++i) {
+    plot::Series series{name_of(sweeps[i].back()), {}};
+    for (const Measurement& row : sweeps[i]) {
+      const double intensity = row.operations / row.bytes;
+      most_intense = std::max(most_intense, intensity);
+      if (intensity >= kLeastIntensity)
+        series.points.push_back({intensity, unit.rate(row, row.milliseconds)});
+      for (const PeerTiming& peer : row.peers) {
+        peaks[peer.name] = std::max(peaks[peer.name], unit.rate(row, peer.milliseconds));
+      }
+    }
+    // A plain solution gives way to its tuned one, which keeps the plot readable.
+    if (sweeps[i].back().version != "plain") chart.series.push_back(series);
+  }
+  const double slope = fastest_copy(sweeps) / 1000;
+  for (const auto& [name, peak] : peaks) {
+    chart.series.push_back({"the roof: " + name,
+                            {{kLeastIntensity, std::min(peak, kLeastIntensity * slope)},
+                             {std::max(kLeastIntensity, peak / slope), peak},
+                             {most_intense, peak}},
+                            Look::kDashed});
+  }
   return chart;
 }
 
@@ -152,8 +224,11 @@ plot::Series curve(const std::string& name, const Sweep& sweep, plot::Series::Lo
 }
 
 // The last exercise, and as many before it as leave the plot readable.
-plot::LineChart against_size(const std::vector<Sweep>& sweeps) {
+plot::LineChart against_size(std::vector<Sweep> sweeps) {
   using Look = plot::Series::Look;
+  // Some shapes are timed at full size only.
+  const auto is_single = [](const Sweep& sweep) { return sweep.size() == 1; };
+  if (!std::ranges::all_of(sweeps, is_single)) std::erase_if(sweeps, is_single);
   size_t first = sweeps.size() - std::min(sweeps.size(), kMostCurves);
   const auto is_of_last = [&](const Measurement& row) {
     const Measurement& last = sweeps.back().back();
@@ -196,7 +271,8 @@ std::map<std::string, std::string> draw_figures(const std::string& results) {
     const std::string& lab = rows.front().lab;
     const std::vector<Sweep> sweeps = grouped(rows, name_of);
     files["figures/" + lab + "-ladder.svg"] = plot::to_svg(ladder(sweeps));
-    files["figures/" + lab + "-sizes.svg"] = plot::to_svg(against_size(sweeps));
+    files["figures/" + lab + "-sizes.svg"] =
+        plot::to_svg(Unit(sweeps).counts_operations ? roofline(sweeps) : against_size(sweeps));
     page += fmt::format(
         "\n## {0}\n\n![The speed of each version](figures/{0}-ladder.svg)\n\n{1}{2}\n"
         "![Throughput against size](figures/{0}-sizes.svg)\n",

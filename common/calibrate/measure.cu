@@ -7,6 +7,7 @@
 #include "calibrate/memory.cuh"
 #include "calibrate/meter.cuh"
 #include "calibrate/operations.cuh"
+#include "calibrate/tensor_cores.cuh"
 
 namespace warpbook::calibrate {
 namespace {
@@ -37,6 +38,7 @@ int main() try {
   calibrate::measure_host_calls(meter);
   calibrate::measure_arithmetic(meter);
   calibrate::measure_cooperation(meter);
+  calibrate::measure_tensor_cores(meter);
   calibrate::measure_on_chip_memory(meter);
   calibrate::measure_global_memory(meter);
   calibrate::measure_global_atomics(meter);

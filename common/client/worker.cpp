@@ -150,7 +150,7 @@ protocol::Reply Worker::exchange(const protocol::Request& request) {
     case protocol::Outcome::kNotStarted:
       throw Unstarted(fmt::format("{}:{} still calls todo()", file, first_line(message)));
     case protocol::Outcome::kMissingFunction:
-      throw Failure(fmt::format(
+      throw MissingFunction(fmt::format(
           "{} is not defined\n{} must define it with exactly the signature in the lab's header, "
           "outside any namespace.",
           request.name.data(), file));

@@ -16,6 +16,11 @@ struct Unstarted : Failure {
   using Failure::Failure;
 };
 
+// The student's file lacks the function that was called.
+struct MissingFunction : Failure {
+  using Failure::Failure;
+};
+
 // The summary of a Failure that the grader acts on.
 inline constexpr const char* kDoesNotCompile = "does not compile";
 inline constexpr const char* kDoesNotLink = "does not link";

@@ -22,6 +22,7 @@ struct FunctionResult {
   size_t case_count = 0;  // on warpsim, and without the index probe, which counts for Safe
 
   std::optional<std::string> unstarted = {};
+  bool is_missing = false;            // The file lacks a function that a case called.
   std::vector<WrongCase> wrong = {};  // the first has the smallest size
   // Why the cases that it passes do not count, if they do not: an empty or a constant answer passes
   // some too. It may be an empty text, where the failure says it all.

@@ -14,10 +14,11 @@ PartsResult check_parts(const Program& program, const Exercise& exercise,
   PartsResult result;
   for (size_t i = 0; i < parts.size(); ++i) {
     const std::vector<Case> only{parts[i].check};
-    const Verdict verdict = to_verdict(
-        simulate(program, without_budgets, only, options, Goal::kFirstFailure).functions, {});
+    const std::vector<FunctionResult> functions =
+        simulate(program, without_budgets, only, options, Goal::kFirstFailure).functions;
     // A student who solves it in another way may delete what the part calls.
-    if (verdict.summary.ends_with(" is not defined")) continue;
+    if (functions.front().is_missing) continue;
+    const Verdict verdict = to_verdict(functions, {});
     result.has_failure = verdict.status == Status::kFailed;
     const bool has_passed = verdict.status == Status::kPassed;
     const std::string outcome = has_passed ? "passed.\n"

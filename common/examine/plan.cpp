@@ -123,6 +123,7 @@ StepResult run_step(Worker& worker, const Step& step, const Options& options, Cl
   } catch (const Failure& failure) {
     result.failure = failure.what();
     result.unstarted = dynamic_cast<const Unstarted*>(&failure) != nullptr;
+    result.lacks_function = dynamic_cast<const MissingFunction*>(&failure) != nullptr;
     if (trial && step.wanted_writers != 0)
       result.elements = device->last_writers(failure, step.wanted_writers);
   }

@@ -40,6 +40,7 @@ Launch launch_for(const Options& options, bool on_gpu);
 struct StepResult {
   std::optional<std::string> failure;
   bool unstarted = false;
+  bool lacks_function = false;
   size_t n = 0;       // known only now if the data came from a file
   std::string shape;  // of the last call, in words, if the case names its dimensions
   std::string shape_of_findings;

@@ -68,6 +68,7 @@ class FunctionRun {
     has_run_main_step_ |= &step == main_step_;
     record_findings(step, result);
     if (!result.failure) return record_success(step, result);
+    function_.is_missing |= result.lacks_function;
     if (result.unstarted) {
       function_.unstarted = result.failure;
     } else if (step.is_probe()) {

@@ -75,6 +75,8 @@ struct LabCases {
   std::map<std::string, Plotter> plots = {};            // by the name of the file
   Converter convert = {};                               // for a command of the lab's own Makefile
   std::map<std::string, std::vector<Part>> parts = {};  // by exercise, in the order to do them
+  // By exercise, further shapes that only `make bench` runs, at full size. They count for no mark.
+  std::map<std::string, std::vector<Case>> benchmarks = {};
 
   // Throws InputError if the exercise has none.
   const std::vector<Case>& of(const Exercise& exercise) const;

@@ -19,6 +19,8 @@ auto in_context(const Context& context, Action action) {
     return action();
   } catch (const Unstarted&) {
     throw;
+  } catch (const MissingFunction&) {
+    throw;
   } catch (const Failure& failure) {
     const std::string text = context.before + failure.what();
     throw_reworded(failure, text + (text.ends_with('\n') ? "" : "\n") + context.after);

@@ -275,7 +275,7 @@ void Run::time(const std::string& label) {
     is_repeatable &= !(each.is_written() && each.before);
   }
   if (trial_.is_timed() && statement_.baseline) {
-    run_baseline();
+    if (statement_.check) run_baseline();  // Otherwise compare() has made its outputs.
     workload.baseline = [&] { statement_.baseline(*this); };
   }
   trial_.time_packed(workload, statement_.function, statement_.pack(*this));

@@ -13,15 +13,20 @@
 namespace warpbook {
 namespace {
 
+double milliseconds_of(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+// The first run starts OpenMP's threads and touches the output's pages. Beside a long run that is
+// nothing, and three more would keep a student waiting.
 double median_milliseconds(const std::function<void()>& work) {
-  work();  // starts OpenMP's threads and touches the output's pages
+  constexpr double kLongMilliseconds = 1000;
+  if (const double first = milliseconds_of(work); first > kLongMilliseconds) return first;
   std::array<double, 3> times{};
-  for (double& time : times) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    time =
-        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-  }
+  for (double& time : times) time = milliseconds_of(work);
   std::sort(times.begin(), times.end());
   return times[times.size() / 2];
 }

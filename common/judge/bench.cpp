@@ -16,9 +16,9 @@ namespace {
 constexpr size_t kSmallestSwept = 1 << 10;
 constexpr size_t kSweepFactor = 4;
 
-std::vector<Timing> sweep(Worker& worker, const Case& of, const Options& options) {
+std::vector<Timing> sweep(Worker& worker, const Case& of, const Options& options, size_t smallest) {
   std::vector<Timing> timings;
-  for (size_t n = kSmallestSwept;; n = std::min(n * kSweepFactor, of.full_size)) {
+  for (size_t n = smallest;; n = std::min(n * kSweepFactor, of.full_size)) {
     Step step{&of, n, Step::Role::kFullSize};
     const StepResult result = run_fitted_step(worker, step, options, Clock::kRepeated);
     if (result.failure) {
@@ -68,14 +68,19 @@ int bench_command(const Invocation& invocation, const fs::path& output) {
                exercise->name);
     std::fflush(stdout);
     Worker worker(program, {.on_gpu = true});
-    for (const Case& of : invocation.cases.of(*exercise)) {
-      if (of.full_size == 0) continue;
-      const std::vector<Timing> timings = sweep(worker, of, options);
+    const auto add_rows = [&](const Case& of, size_t smallest) {
+      const std::vector<Timing> timings = sweep(worker, of, options, smallest);
       for (const Timing& timing : timings) {
         rows.push_back(
             {timing, invocation.lab.name, exercise->name, timing.n == timings.back().n, version});
       }
+    };
+    for (const Case& of : invocation.cases.of(*exercise)) {
+      if (of.full_size != 0) add_rows(of, kSmallestSwept);
     }
+    if (!invocation.cases.benchmarks.contains(exercise->name)) continue;
+    for (const Case& of : invocation.cases.benchmarks.at(exercise->name))
+      add_rows(of, of.full_size);
   }
   write_file(output, to_json_text(rows));
   return 0;

@@ -123,7 +123,7 @@ std::optional<plot::LineChart> roofline(const Speed& speed) {
   // A fused multiply-add is two operations.
   double peak = (counts_floats ? 2 : 1) * lanes_per_nanosecond * speed.gpu.multiprocessors;
   if (counts_floats && std::ranges::any_of(kernels, uses_tensor_cores))
-    peak *= estimate::kTensorSpeedup;
+    peak = 2 * estimate::kTensorMultiplyAdds / speed.gpu.tensor.busy * speed.gpu.multiprocessors;
   const double ridge = peak * speed.gpu.dram_load_byte;
   double least = ridge / 10;
   double most = ridge * 4;

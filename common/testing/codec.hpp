@@ -19,6 +19,16 @@ inline Workbench& bench() {
   return shared;
 }
 
+// The same with the tuned solutions, for tests that are tagged [project].
+inline Workbench& tuned_bench() {
+  static Workbench shared(all_cases().lab, [] {
+    Options options = options_from_environment();
+    options.solution = options.tuned = true;
+    return options;
+  }());
+  return shared;
+}
+
 // What `make compress` or `make decompress` makes of a file with this name and these bytes.
 inline Converted convert(const Converter& converter, const std::string& name, ByteSpan bytes,
                          const fs::path& output = "out") {

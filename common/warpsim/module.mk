@@ -4,7 +4,7 @@ WARPSIM_LIBRARY := $(BUILD)/lib/libwarpsim.so
 WARPSIM_COMMAND := $(BUILD)/bin/warpsim
 WARPSIM_REFUSALS := common/warpsim/runtime/api_unsupported.cpp
 # These reuse names that their neighbours declare, and so cannot be joined with them.
-WARPSIM_APART := $(WARPSIM_REFUSALS) $(addprefix common/warpsim/runtime/,api_per_thread.cpp blas.cpp)
+WARPSIM_APART := $(WARPSIM_REFUSALS) common/warpsim/runtime/api_per_thread.cpp
 warpsim_objects = $(foreach folder,$(1),\
   $(call joined,$(filter-out $(WARPSIM_APART),$(wildcard common/warpsim/$(folder)/*.cpp))))
 # The command and the labs work with estimates too.

@@ -81,12 +81,11 @@ MachineInstruction price(const Instruction& instruction, Operation operation, co
     case kBarrier:
       return sequence(gpu.barrier, Stretch::kEnds);
     case kTensor: {
-      constexpr double kMmaBytes = 2 * 16 * 8 * 16;  // The largest that is one machine instruction.
-      const double bytes = 1.0 * instruction.multiply_adds * instruction.options.type.bytes();
-      return on(
-          kTensorUnit,
-          {bytes / 2 / kWarpSize * slot / kTensorSpeedup, kTensorLatency * gpu.floats.latency},
-          std::max(bytes / kMmaBytes, 1.0));
+      // The time goes with the factors' bytes, so tf32 takes twice as long as halves.
+      const double products =
+          instruction.options.type.bytes() / 2.0 * instruction.multiply_adds / kTensorMultiplyAdds;
+      return on(kTensorUnit, {products * gpu.tensor.busy, gpu.tensor.latency},
+                std::max(products, 1.0));
     }
     case kFence:
       return sequence({slot, gpu.fence.latency}, Stretch::kEnds);

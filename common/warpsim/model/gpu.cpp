@@ -54,7 +54,7 @@ Gpu read_gpu(const std::string& path) try {
                       block_start, block_latency, warp_start, integer, multiply, long_multiply,
                       special, division, repeated_division, long_division, float_division,
                       float_root, double_division, double_root, shuffle, vote, match, barrier,
-                      fence, loop_latency)
+                      fence, tensor, loop_latency)
   NLOHMANN_JSON_PASTE(
       READ, shared_latency, wavefront, l1_latency, l1_line, constant_latency, constant_address,
       shared_atomic_pass, shared_retry, shared_retry_latency, link_load_byte, link_store_byte,

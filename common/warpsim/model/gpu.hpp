@@ -8,6 +8,8 @@ namespace warpsim::estimate {
 
 inline constexpr const char* kUsualGpu = "h100";
 
+inline constexpr double kTensorMultiplyAdds = 16 * 8 * 16;
+
 struct Gpu {
   // One warp instruction: how long it occupies its unit of a multiprocessor, and how long it is
   // until the next instruction can use its result.
@@ -38,6 +40,7 @@ struct Gpu {
   Speed division, repeated_division, long_division;
   Speed float_division, float_root, double_division, double_root;
   Speed shuffle, vote, match, barrier, fence;
+  Speed tensor;             // one mma.sync with kTensorMultiplyAdds of halves
   double loop_latency = 0;  // one round of an empty loop
 
   // Inside a multiprocessor.
@@ -72,12 +75,6 @@ struct Gpu {
   double pageable_copy_byte = 0;
   double round_trip = 0;  // the host waits for one byte
 };
-
-// No benchmark measures the tensor cores yet. By NVIDIA's figures, Hopper's multiply halves 16
-// times as fast as its float units do, and Luo and others (2024) found that mma reaches 63% of
-// that.
-inline constexpr double kTensorSpeedup = 10;
-inline constexpr double kTensorLatency = 8;  // against a float instruction's
 
 // Throws std::runtime_error, which names the file and what is wrong with it.
 Gpu read_gpu(const std::string& path);

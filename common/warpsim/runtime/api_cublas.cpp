@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "warpsim/exec/ops/float_format.hpp"
 #include "warpsim/report/text.hpp"
 #include "warpsim/runtime/blas.hpp"
 
@@ -25,8 +26,8 @@ enum Status : int {
 
 constexpr Type kDouble{Type::Kind::kFloat, 64};
 constexpr Type kBrainFloat{Type::Kind::kFloat, 16, true};
-constexpr Type kFloat16{Type::Kind::kFloat, 16};
-constexpr Type kFloat{Type::Kind::kFloat, 32};
+using exec::kFloat16;
+using exec::kFloat32;
 
 struct Handle {
   cudaStream_t stream = nullptr;
@@ -56,7 +57,7 @@ struct BlasCall {
   }
 
   Type type_of(int data_type) const {
-    if (data_type == CUDA_R_32F) return kFloat;
+    if (data_type == CUDA_R_32F) return kFloat32;
     if (data_type == CUDA_R_64F) return kDouble;
     if (data_type == CUDA_R_16F) return kFloat16;
     if (data_type == CUDA_R_16BF) return kBrainFloat;
@@ -68,7 +69,7 @@ struct BlasCall {
     if (compute_type == 64 || compute_type == 65) return kFloat16;
     if (compute_type == 70 || compute_type == 71) return kDouble;
     const bool is_single = compute_type == 68 || compute_type == 69 || compute_type >= 74;
-    return is_single ? kFloat : type_of(compute_type);
+    return is_single ? kFloat32 : type_of(compute_type);
   }
 
   // The sizes are those after the operation, which is 0 for none, or else a transposition.
@@ -336,7 +337,7 @@ WARPSIM_BLAS_COPIES(Get, cudaMemcpyDeviceToHost)
     return geam("cublas" #L "geam", handle, m, n, alpha, {a, data_type, lda, transa}, beta,        \
                 {b, data_type, ldb, transb}, {c, data_type, ldc});                                 \
   }
-WARPSIM_BLAS_VECTORS(S, kFloat, CUDA_R_32F)
+WARPSIM_BLAS_VECTORS(S, kFloat32, CUDA_R_32F)
 WARPSIM_BLAS_VECTORS(D, kDouble, CUDA_R_64F)
 
 #define WARPSIM_BLAS_PRODUCTS(L, suffix, data_type)                                                \

@@ -117,10 +117,6 @@ TEST_CASE("tensor cores multiply halves, bf16 and tf32 in every shape, and are c
   CHECK(simulate("tensor_cores", "rounding").status == 0);
 }
 
-TEST_CASE("wmma's layouts and the bits of each product are the H100's") {
-  const std::string recording = "common/warpsim/tests/tensor_results_h100.txt";
-  if (!std::filesystem::exists(recording)) {
-    return warpbook::testing::skip("nothing is recorded yet: see docs/warpsim-support.md");
-  }
-  CHECK(clean_output("tensor_cores") == read_text(recording));
+TEST_CASE("wmma's layouts and the bits of each product are a Hopper GPU's") {
+  CHECK(clean_output("tensor_cores") == read_text("common/warpsim/tests/tensor_results_h200.txt"));
 }

@@ -62,6 +62,18 @@ Bitmap bitmap_of_runs(size_t bits, size_t longest, warpbook::Random& random) {
   return bitmap;
 }
 
+Bitmap clustered_bitmap(size_t bits, warpbook::Random& random) {
+  constexpr size_t kStretchWords = 97;
+  Bitmap bitmap = random_bitmap(bits, 1, random);
+  for (size_t first = 0; first < bitmap.words.size(); first += kStretchWords) {
+    const size_t count = std::min(kStretchWords, bitmap.words.size() - first);
+    const uint64_t kind = random.below(8);
+    if (kind > 0) std::fill_n(&bitmap.words[first], count, kind == 1 ? ~0u : 0u);
+  }
+  clear_padding(bitmap);
+  return bitmap;
+}
+
 Bitmap inverted(Bitmap bitmap) {
   for (uint32_t& word : bitmap.words) word = ~word;
   clear_padding(bitmap);

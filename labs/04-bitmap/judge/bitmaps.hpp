@@ -26,6 +26,10 @@ Bitmap random_bitmap(size_t bits, int exponent, warpbook::Random& random);
 // a group's first bit, so that fills of both kinds meet with no literal between them.
 Bitmap bitmap_of_runs(size_t bits, size_t longest, warpbook::Random& random);
 
+// Stretches of 97 bitmap words, as in an index of a sorted table. Of eight, six are zeros, one is
+// ones and one is noise, on average.
+Bitmap clustered_bitmap(size_t bits, warpbook::Random& random);
+
 // Every bit flipped.
 Bitmap inverted(Bitmap bitmap);
 

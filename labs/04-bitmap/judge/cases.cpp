@@ -334,6 +334,12 @@ std::vector<Case> fast_cases() {
   return cases;
 }
 
+std::vector<Case> fast_benchmarks() {
+  const std::vector<Pattern> clustered{{"runs-of-97", clustered_bitmap, {}, 0, kFullBits}};
+  return {cases_for(check_fast_compress, clustered).front(),
+          cases_for(check_fast_decompress, clustered).front()};
+}
+
 void check_count(Trial& trial, const Words& a, const Words& b, const std::string& label) {
   Device& device = trial.device;
   const Words a_ends = baseline::word_ends(a);
@@ -413,5 +419,6 @@ warpbook::LabCases warpbook::lab_cases() {
           .decompress = decompress_file,
           .parts = {{"2_blocks", block_parts()},
                     {"3_decompress", decompress_parts()},
-                    {"5_fast", fast_parts()}}};
+                    {"5_fast", fast_parts()}},
+          .benchmarks = {{"5_fast", fast_benchmarks()}}};
 }

@@ -1,4 +1,4 @@
-// Given to you, for exercise 6: the small tools that the tuned version uses for its speed. You can
+// Given to you, for exercise 6: small tools of the kind that make the tuned version fast. You can
 // earn full marks without them. Read them later, if you want more speed.
 #pragma once
 

@@ -1,3 +1,4 @@
+// Many parts check a single kernel, through the ans_part functions of the skeletons.
 #include "cases_parts.hpp"
 
 #include <fmt/format.h>
@@ -5,6 +6,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cases_checks.hpp"
+#include "cases_damage.hpp"
 #include "exercise/compare.hpp"
 #include "exercise/context.hpp"
 #include "expect.hpp"
@@ -14,7 +17,7 @@ namespace ans {
 namespace {
 
 using warpbook::Device;
-using warpbook::Trial;
+using warpbook::Part;
 using warpbook::value_at;
 using warpbook::values_at;
 using warpbook::wrong_element;
@@ -100,8 +103,6 @@ struct SolvedBatch {
   Batch batch{};
 };
 
-}  // namespace
-
 void check_decoder_table(Trial& trial) {
   Device& device = trial.device;
   for (int precision = kMinPrecision; precision <= kMaxPrecision; ++precision) {
@@ -128,6 +129,8 @@ void check_encoder_table(Trial& trial) {
   warpbook::expect_equal("first_slots", device.read(first_slots), first_slots_of(frequencies));
 }
 
+// The batch has a few short items, and one of trial.n bytes. Each kernel gets its input from the
+// baseline, so a fault in an earlier kernel does not show here.
 void check_batch_counts(Trial& trial) {
   Device& device = trial.device;
   const SolvedBatch solved(trial);
@@ -249,6 +252,77 @@ void check_batch_starts(Trial& trial) {
     });
   });
   warpbook::expect_equal("archive_bytes", device.read(archive_bytes), lengths);
+}
+
+Part part(std::string title, std::string name, void (*run)(Trial&), std::vector<size_t> sizes) {
+  return {std::move(title), {.name = std::move(name), .run = run, .sizes = std::move(sizes)}};
+}
+
+// One of the marked cases, under a name of its own.
+Part part_from(std::string title, std::string name, const std::vector<Case>& cases,
+               const std::string& marked) {
+  Case check = *std::ranges::find(cases, marked, &Case::name);
+  check.name = std::move(name);
+  return {std::move(title), std::move(check)};
+}
+
+// A single row moves no word. The other sizes add one difficulty at a time.
+const std::vector<size_t> kFullRows{8 * kLanes, kBlockBytes};
+const std::vector<size_t> kAnyLength{0, 17, 1025, 8 * kBlockBytes + 33};
+
+std::vector<Part> decode_parts() {
+  const std::vector<Case> damage = damage_cases_for_decode();
+  return {
+      part("build the table", "part-owners", check_decoder_table, {5000}),
+      {"decode one row", at_every_precision("part-pop", check_decode, kGeometric, {kLanes})},
+      {"read the words", at_one_precision("part-read", check_decode, kGeometric, kFullRows)},
+      {"decode any length", at_one_precision("part-decode", check_decode, kGeometric, kAnyLength)},
+      part_from("check the index", "part-index", damage, "damaged-index"),
+      part_from("check the states and the words", "part-states", damage, "damaged-states")};
+}
+
+std::vector<Part> encode_parts() {
+  return {
+      part("find the capacity", "part-capacity", check_capacity, {0}),
+      part("build the table", "part-slots", check_encoder_table, {5000}),
+      {"encode one row", at_every_precision("part-push", check_encode, kGeometric, {kLanes})},
+      {"emit the words", at_one_precision("part-emit", check_encode, kGeometric, kFullRows)},
+      {"encode any length", at_one_precision("part-encode", check_encode, kGeometric, kAnyLength)}};
+}
+
+std::vector<Part> archive_parts() {
+  constexpr Options kNoChecksum{10, false};
+  return {
+      part("find the longest archive", "part-bound", check_usual_bounds, {0}),
+      {"write an empty archive",
+       at_one_precision("part-empty", check_pack, kGeometric, {0}, kNoChecksum)},
+      {"pack the segments",
+       at_one_precision("part-pack", check_pack, kGeometric, kAnyLength, kNoChecksum)},
+      {"add the checksum", at_one_precision("part-checksum", check_pack, kGeometric, kAnyLength)}};
+}
+
+std::vector<Part> codec_parts() {
+  const std::vector<Case> damage = damage_cases_for_decompress();
+  constexpr size_t kLongest = 9 * kBlockBytes + 5;
+  return {
+      part("count each item's bytes", "part-count", check_batch_counts, {kLongest}),
+      part("write the headers and tables", "part-front", check_batch_fronts, {kLongest}),
+      part("encode the segments", "part-segments", check_batch_encoding, {kLongest}),
+      part("find the starts", "part-starts", check_batch_starts, {kLongest, 256 * kBlockBytes + 1}),
+      part("compress a batch", "part-compress", check_compress_batch, {0, 2, 5}),
+      part("decompress a valid batch", "part-decompress", check_decompress_batch, {0, 2, 5}),
+      part_from("report damaged segments", "part-damage", damage, "damaged"),
+      part_from("check the header, the table and the checksum", "part-header", damage,
+                "damaged-front")};
+}
+
+}  // namespace
+
+std::map<std::string, std::vector<Part>> all_parts() {
+  return {{"3_decode", decode_parts()},
+          {"4_encode", encode_parts()},
+          {"5_archive", archive_parts()},
+          {"6_fast", codec_parts()}};
 }
 
 }  // namespace ans

@@ -1,19 +1,10 @@
-// Checks of single kernels, through the ans_part functions of the skeletons. They give no marks.
+// The parts of exercises 3 to 6. The TODOs and README.md use the same numbers.
 #pragma once
 
-#include "exercise/trial.hpp"
+#include "exercise/cases.hpp"
 
 namespace ans {
 
-// The table is that of trial.n bytes.
-void check_decoder_table(warpbook::Trial& trial);
-void check_encoder_table(warpbook::Trial& trial);
-
-// The batch has a few short items, and one of trial.n bytes. Each kernel gets its input from the
-// baseline, so a fault in an earlier kernel does not show here.
-void check_batch_counts(warpbook::Trial& trial);
-void check_batch_fronts(warpbook::Trial& trial);
-void check_batch_encoding(warpbook::Trial& trial);
-void check_batch_starts(warpbook::Trial& trial);
+std::map<std::string, std::vector<warpbook::Part>> all_parts();
 
 }  // namespace ans

@@ -69,7 +69,7 @@ const auto in = input<float>("in", rows, columns);
 const auto transpose = arguments(output<float>("out", columns, rows), in, rows, columns, kStream)
                            .baseline(baseline::transpose)
                            .technique_size(384, 512)
-                           .shapes({{3, 1100}, {1100, 3}, {129, 131}});
+                           .shapes({{3, 1100}, {1100, 3}, {68, 132}, {129, 131}});
 EXERCISE("2_transpose", transpose_direct).like(transpose).label("direct");
 EXERCISE("2_transpose", transpose_tiled)
     .like(transpose)
@@ -128,7 +128,7 @@ const auto filter = arguments(filtered, in, rows, columns, weights, kStream)
                         .close(kFilterTolerance)
                         .explain(explain_filter)
                         .technique_size(384, 512)
-                        .shapes({{3, 1100}, {300, 3}, {67, 261}});
+                        .shapes({{3, 1100}, {300, 3}, {35, 132}, {67, 261}});
 EXERCISE("3_filter", filter_tiled).like(filter);
 EXERCISE("4_fast", filter_fast).like(filter);
 
@@ -198,7 +198,8 @@ EXERCISE("5_softmax", softmax)
     .baseline(baseline::softmax)
     .close([](const Run& run, size_t i) { return 1e-4 * run.expected<float>("out")[i] + 1e-30; })
     .explain(explain_softmax)
-    .shapes({{9, kMaskedColumns}, {3, 1024}, {5, 1025}, {2, 4096}, {2, 4099}, {1, 70001}})
+    .shapes(
+        {{9, kMaskedColumns}, {3, 1024}, {5, 1025}, {2, 4096}, {2, 4099}, {2, 9001}, {1, 70001}})
     .technique_size(12, 25000)
     .full_size(16384, 4096)
     .keeps(columns)

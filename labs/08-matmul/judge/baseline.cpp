@@ -1,16 +1,39 @@
 #include "baseline.hpp"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
-#include "data/random.hpp"
+#include "data/vectorize.hpp"
 
 namespace baseline {
 namespace {
 
-// A tile of c stays in the L1 cache while the rows of b go past it.
-constexpr size_t kTileRows = 16;
-constexpr size_t kTileColumns = 256;
+// A tile of c stays in vector registers, and a strip of b of the same width stays in the cache.
+constexpr size_t kTileRows = 4;
+constexpr size_t kTileColumns = 32;
+using Line = std::array<float, kTileColumns>;
+
+// Sets the columns of c that a strip of b gives. `c` points to the first of them.
+VECTORIZED void multiply_strip(float* c, const float* a, std::span<const Line> strip, size_t m,
+                               size_t n, size_t width) {
+  const size_t k = strip.size();
+  for (size_t top = 0; top < m; top += kTileRows) {
+    std::array<const float*, kTileRows> rows{};
+    for (size_t i = 0; i < kTileRows; ++i) rows[i] = a + std::min(top + i, m - 1) * k;
+    std::array<Line, kTileRows> sums{};
+    for (size_t along = 0; along < k; ++along) {
+#pragma GCC unroll 4
+      for (size_t i = 0; i < kTileRows; ++i) {
+#pragma omp simd
+        for (size_t j = 0; j < kTileColumns; ++j) sums[i][j] += rows[i][along] * strip[along][j];
+      }
+    }
+    for (size_t i = 0; i < std::min(kTileRows, m - top); ++i) {
+      std::copy_n(sums[i].begin(), width, c + (top + i) * n);
+    }
+  }
+}
 
 std::vector<float> widened(std::span<const half> halves) {
   std::vector<float> floats(halves.size());
@@ -25,21 +48,14 @@ void matmul(std::span<float> c, std::span<const float> a, std::span<const float>
             size_t k, size_t n) {
   // A smaller product than this is over before the threads have started.
   constexpr size_t kWorthThreads = 1 << 24;
-#pragma omp parallel for collapse(2) if (m * k * n >= kWorthThreads)
+#pragma omp parallel for if (m * k * n >= kWorthThreads)
   for (size_t left = 0; left < n; left += kTileColumns) {
-    for (size_t top = 0; top < m; top += kTileRows) {
-      const size_t height = std::min(kTileRows, m - top);
-      const size_t width = std::min(kTileColumns, n - left);
-      float sums[kTileRows][kTileColumns] = {};
-      for (size_t along = 0; along < k; ++along) {
-        const float* const from_b = &b[along * n + left];
-        for (size_t i = 0; i < height; ++i) {
-          const float from_a = a[(top + i) * k + along];
-          for (size_t j = 0; j < width; ++j) sums[i][j] += from_a * from_b[j];
-        }
-      }
-      for (size_t i = 0; i < height; ++i) std::copy_n(sums[i], width, &c[(top + i) * n + left]);
+    const size_t width = std::min(kTileColumns, n - left);
+    std::vector<Line> strip(k);
+    for (size_t along = 0; along < k; ++along) {
+      std::copy_n(&b[along * n + left], width, strip[along].begin());
     }
+    multiply_strip(c.data() + left, a.data(), strip, m, n, width);
   }
 }
 

@@ -54,7 +54,8 @@ auto product_of() {
       .close(tolerance)
       .explain([=](const Run& run, size_t element) { return explain_sum(run, a, b, element); })
       // Rows that are aligned for 16 bytes in a, in b, in both, and only if they hold floats. Then
-      // a sum that is longer than any pipeline, and more than one tile in each direction.
+      // a sum that is longer than any pipeline, and more than one tile in each direction, both with
+      // and without a k that is a whole number of steps.
       .shapes({{5, 24, 19},
                {7, 21, 24},
                {20, 40, 24},
@@ -62,6 +63,7 @@ auto product_of() {
                {3, 392, 8},
                {261, 9, 3},
                {3, 8, 520},
+               {131, 64, 264},
                {131, 40, 136}})
       .technique_size(256, 128, 256)
       .full_size(4096, 4096, 4096);

@@ -1,25 +1,23 @@
 // The decompressor.
 //
-// Here a tile is kTileWords code words, and may stand for any number of groups. So a block writes
-// one *window* of the bitmap from it. The first kernel writes each tile's first window, and lists
-// the others for the second kernel. Noise needs only the first, so its code words are read once.
+// A bitmap word is made of the group in which it starts, and the group after that. So a code word
+// and its successor give the bitmap word that starts in its last group. The words that start in a
+// fill's other groups are all zeros or all ones. A thread keeps its code words in registers, and
+// puts both kinds into a window that begins as zeros.
+//
+// A tile of code words may stand for any number of windows. If they are few, its block writes them
+// all. Otherwise it writes the first, and lists the others for the second kernel.
 #pragma once
 
+#include <climits>
+
 #include "look_back.cuh"
-#include "tiles.cuh"
+#include "window.cuh"
 
 namespace wah {
 namespace {
 
-constexpr unsigned kRowsPerThread = 3;
-constexpr unsigned kWindowRows = kThreads * kRowsPerThread;
-constexpr unsigned kWindowGroups = kWindowRows * kRowGroups;
-// A block writes 8 rows at a time. They are 31 whole sectors, if windows start at such a step.
-constexpr unsigned kStepRows = kThreads / kRowGroups;
-constexpr unsigned kStepGroups = kStepRows * kRowGroups;
-constexpr unsigned kStepWords = kStepRows * kRowWords;
-
-struct Window {
+struct LaterWindow {
   uint32_t tile;
   uint32_t tile_start;  // the tile's first group
   uint32_t start;       // the window's first group
@@ -27,119 +25,150 @@ struct Window {
 
 struct Expansion {
   uint32_t* bitmap;
+  uint32_t groups;
   uint32_t bitmap_words;
   const uint32_t* words;
   uint32_t word_count;
-  Window* later_windows;  // one starts in each kWindowGroups at most; the other entries are zero
+  uint32_t most_own_windows;
+  LaterWindow* later_windows;  // At most one starts in each kWindowGroups. Other entries are zero.
 };
 
-// Copies a tile of code words to shared memory. Each thread owns 31 of them, and gets the number of
-// groups that they stand for.
-__device__ uint32_t stage_code(uint32_t* staged, Expansion job, uint32_t tile) {
-  stage_tile(staged, job.words, job.word_count, tile, kZeroFill);  // a fill of no groups
-  uint32_t length = 0;
-#pragma unroll
-  for (unsigned k = 0; k < kRowWords; ++k) {
-    length += length_of(staged[threadIdx.x * kRowWords + k]);
-  }
-  return length;
+// The most that some code words hold. The less it is, the fewer instructions they need.
+enum class Mixture : uint8_t { kLiterals, kFills, kRunsOfOnes };
+
+__device__ Mixture mixture_up_to(uint32_t greatest_word) {
+  if (greatest_word > (kOneFill | 1)) return Mixture::kRunsOfOnes;
+  return is_fill(greatest_word) ? Mixture::kFills : Mixture::kLiterals;
 }
 
-// Group g of a row is in code word first_word + __popc(the bits of `ends` below g).
-struct alignas(8) RowIndex {
-  uint32_t ends;
-  uint32_t first_word;
-};
+// A thread's kCount code words, and the one after them. Unrolled loops keep them in registers.
+template <unsigned kCount>
+struct OwnWords {
+  static_assert(kCount % 2 == 1, "the threads must read different banks");
+  uint32_t words[kCount + 1];
+  uint32_t length = 0;  // in groups
+  uint32_t greatest = 0;
 
-// Indexes the window's rows, and replaces the code words that touch it with their groups. The
-// thread's own words cover `length` groups from `at`, which counts from the window's start.
-__device__ void index_window(RowIndex* rows, uint32_t* staged, int at, int length) {
-  RowIndex* const own_rows = rows + threadIdx.x * kRowsPerThread;
-  for (unsigned k = 0; k < kRowsPerThread; ++k) own_rows[k].ends = 0;
-  __syncthreads();  // All masks are cleared before any thread sets a bit.
-
-  // The greatest of all threads' `passed` is the number of words that end before the window.
-  uint32_t passed = at <= 0 ? threadIdx.x * kRowWords : 0;
-  if (at + length >= 0 && at < int{kWindowGroups}) {
+  // Past the end come literals of zeros. They start no word that is part of the bitmap.
+  __device__ OwnWords(const Expansion& job, uint32_t tile, uint32_t* staged) {
+    stage_tile<kThreads * kCount>(staged, job.words, job.word_count, tile);
 #pragma unroll
-    for (unsigned k = 0; k < kRowWords; ++k) {
-      const unsigned i = threadIdx.x * kRowWords + k;
-      const uint32_t word = staged[i];
-      staged[i] = group_of(word);
-      at += length_of(word);
-      if (at <= 0) passed = i + 1;
-      const uint32_t last = at - 1;
-      if (last < kWindowGroups) atomicOr(&rows[last / kRowGroups].ends, 1u << last % kRowGroups);
+    for (unsigned k = 0; k <= kCount; ++k) {
+      words[k] = staged[threadIdx.x * kCount + k];
+      length += k < kCount ? length_of(words[k]) : 0;
+      greatest = max(greatest, words[k]);
     }
   }
-  if (threadIdx.x == 0) staged[kTileWords] = group_of(staged[kTileWords]);
-  __syncthreads();  // Every end is marked.
 
-  uint32_t count = 0;
-  for (unsigned k = 0; k < kRowsPerThread; ++k) count += __popc(own_rows[k].ends);
-  const BlockScan scan = scan_block<kThreads>({count, passed});
-  uint32_t first_word = scan.whole.greatest + scan.before.sum;
-  for (unsigned k = 0; k < kRowsPerThread; ++k) {
-    own_rows[k].first_word = first_word;
-    first_word += __popc(own_rows[k].ends);
+  // `start` is this thread's first group, counted from the window's.
+  template <Mixture kMixture>
+  __device__ void paint(Window& window, int start) const {
+    // For all that the compiler knows, this differs from window to window. Otherwise it would
+    // compute every length and group only once, and would have too few registers to keep them.
+    const uint32_t two = 2 + (start == INT_MIN);
+    const auto fills = [](uint32_t word) {
+      return kMixture != Mixture::kLiterals && is_fill(word);
+    };
+    const auto bits_of = [&](uint32_t word) -> uint32_t {  // Like group_of, but bit 31 may be set.
+      return fills(word) ? static_cast<int>(word * two) >> 31 : word;
+    };
+    int last = start - 1;
+#pragma unroll
+    for (unsigned k = 0; k < kCount; ++k) {
+      const int first = last + 1;
+      last += static_cast<int>(fills(words[k]) ? words[k] & (kCountMask - 2 + two) : 1);
+      const uint32_t from_next = ~last % kRowGroups;
+      uint32_t word = __funnelshift_l(bits_of(words[k]) * two, bits_of(words[k + 1]), from_next);
+      asm volatile("" : "+r"(word));  // Keeps the work above out of a branch.
+      // No bitmap word starts in the last group of a row.
+      const int i = word_at(last);
+      if (from_next != 0 && static_cast<unsigned>(i) < kWindowWords) window.words[i] = word;
+      if (kMixture == Mixture::kRunsOfOnes && mixture_up_to(words[k]) == kMixture && i > 0) {
+        window.flip_from(word_at(first));
+        window.flip_from(i);
+      }
+    }
   }
-  __syncthreads();  // The index is complete.
+};
+
+// Writes the bitmap words that start both in the window and in one of the tile's groups. The window
+// must be clear. `lengths` is the scan of all threads' own lengths.
+template <unsigned kCount>
+__device__ void expand(const Expansion& job, Window& window, uint32_t start, uint32_t tile_start,
+                       const OwnWords<kCount>& own, const BlockScan& lengths, bool goes_on) {
+  const auto offset = static_cast<int>(tile_start - start);
+  const int own_start = offset + static_cast<int>(lengths.before.sum);
+  const bool is_inside = own_start + static_cast<int>(own.length) > 0 && own_start < kWindowGroups;
+  const Mixture mixture = mixture_up_to(is_inside ? own.greatest : 0);
+  const bool has_ones = __any_sync(kAllLanes, mixture == Mixture::kRunsOfOnes);
+  const bool has_fills = __any_sync(kAllLanes, mixture != Mixture::kLiterals);
+  if (is_inside && has_ones) {
+    own.template paint<Mixture::kRunsOfOnes>(window, own_start);
+  } else if (is_inside && has_fills) {
+    own.template paint<Mixture::kFills>(window, own_start);
+  } else if (is_inside) {
+    own.template paint<Mixture::kLiterals>(window, own_start);
+  }
+
+  const int window_word = word_at(static_cast<int>(start));
+  const int first = word_at(max(offset, 0));
+  const int stop = min(min(word_at(offset + static_cast<int>(lengths.whole.sum)), kWindowWords),
+                       static_cast<int>(job.bitmap_words) - window_word);
+  if (__syncthreads_or(has_ones)) {
+    window.store<true>(job.bitmap + window_word, first, stop, goes_on);
+  } else {
+    window.store<false>(job.bitmap + window_word, first, stop, goes_on);
+  }
 }
 
-// The first bitmap word that starts in group g or later.
-__device__ uint32_t word_at(uint32_t g) {
-  return g - g / kRowGroups;
-}
-
-// Writes the window's bitmap words that start in one of the tile's groups. `length` and `lengths`
-// are stage_code's result and its scan.
-__device__ void expand(Expansion job, Window window, uint32_t* staged, uint32_t length,
-                       BlockScan lengths) {
-  __shared__ RowIndex rows[kWindowRows];
-  index_window(rows, staged, window.tile_start + lengths.before.sum - window.start, length);
-
-  // Writing whole rows leaves 8 threads idle, but each other thread then always has the same shift.
-  if (threadIdx.x >= kStepWords) return;
-  const unsigned shift = threadIdx.x % kRowWords;
-  const uint32_t end = min(window.tile_start + lengths.whole.sum, window.start + kWindowGroups);
-  const uint32_t stop = min(word_at(end), job.bitmap_words);
-  uint32_t w = word_at(window.start) + threadIdx.x;
-  const RowIndex* row = rows + threadIdx.x / kRowWords;
-  if (w < word_at(window.tile_start)) {  // That word is the previous tile's.
-    w += kStepWords;
-    row += kStepRows;
-  }
-#pragma unroll 4
-  for (; w < stop; w += kStepWords, row += kStepRows) {
-    const RowIndex index = *row;
-    const uint32_t i = index.first_word + __popc(index.ends & ((1u << shift) - 1));
-    const uint32_t next = i + (index.ends >> shift & 1);
-    job.bitmap[w] = (staged[i] >> shift) | (staged[next] << (kGroupBits - shift));
+// Asks for a tile that will be taken soon to be brought into the L2 cache, and does not wait.
+__device__ void prefetch_tile(const Expansion& job, uint32_t tile_words) {
+  constexpr unsigned kTilesAhead = 64;
+  const uint32_t in_tile = threadIdx.x * 32;  // One thread for each line of 128 bytes.
+  const uint32_t i = (blockIdx.x + kTilesAhead) * tile_words + in_tile;
+  if (in_tile < tile_words && i < job.word_count) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(job.words + i));
   }
 }
 
-__global__ void __launch_bounds__(kThreads, 4) expand_first_windows(Expansion job, Chain chain) {
-  alignas(uint4) __shared__ uint32_t staged[kTileWords + 1];
+// The tile passes through the window's memory on its way to the registers.
+template <unsigned kCount>
+__global__ void __launch_bounds__(kThreads, 4) expand_tiles(Expansion job, Chain chain) {
+  extern __shared__ Window window[];
+  prefetch_tile(job, kThreads * kCount);
   const uint32_t tile = take_tile(chain);
-  const uint32_t length = stage_code(staged, job, tile);
-  const BlockScan lengths = scan_block<kThreads>({length, 0});
+  const OwnWords<kCount> own(job, tile, window->words);
+  const BlockScan lengths = scan_block<kThreads>({own.length, 0});
   publish(chain, tile, kOwnTotals, lengths.whole);
+  window->clear(lengths.whole.sum);  // The barriers of the scan and the look-back surround this.
   const uint32_t tile_start = look_back(chain, tile, lengths.whole).sum;
 
   const uint32_t first = tile_start / kStepGroups * kStepGroups;
-  for (uint32_t start = first + (1 + threadIdx.x) * kWindowGroups;
-       start < tile_start + lengths.whole.sum; start += kThreads * kWindowGroups) {
-    job.later_windows[start / kWindowGroups] = {tile, tile_start, start};
+  uint32_t end = min(tile_start + lengths.whole.sum, job.groups);
+  if (end - first > job.most_own_windows * kWindowGroups) {
+    for (uint32_t start = first + (1 + threadIdx.x) * kWindowGroups; start < end;
+         start += kThreads * kWindowGroups) {
+      job.later_windows[start / kWindowGroups] = {tile, tile_start, start};
+    }
+    end = first + kWindowGroups;
   }
-  expand(job, {tile, tile_start, first}, staged, length, lengths);
+#pragma unroll 1
+  for (uint32_t start = first; start < end; start += kWindowGroups) {
+    if (start != first) __syncthreads();  // The window before is written out.
+    expand(job, *window, start, tile_start, own, lengths, start + kWindowGroups < end);
+  }
 }
 
+template <unsigned kCount>
 __global__ void __launch_bounds__(kThreads, 4) expand_later_windows(Expansion job) {
-  alignas(uint4) __shared__ uint32_t staged[kTileWords + 1];
-  const Window window = job.later_windows[blockIdx.x];
-  if (window.start == 0) return;  // All threads of the block return.
-  const uint32_t length = stage_code(staged, job, window.tile);
-  expand(job, window, staged, length, scan_block<kThreads>({length, 0}));
+  extern __shared__ Window window[];
+  const LaterWindow later = job.later_windows[blockIdx.x];
+  if (later.start == 0) return;  // All threads of the block return.
+  const OwnWords<kCount> own(job, later.tile, window->words);
+  const BlockScan lengths = scan_block<kThreads>({own.length, 0});
+  window->clear(kWindowGroups);
+  __syncthreads();  // The window is clear.
+  expand(job, *window, later.start, later.tile_start, own, lengths, false);
 }
 
 }  // namespace

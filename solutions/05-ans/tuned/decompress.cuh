@@ -139,8 +139,8 @@ __device__ uint32_t decode_share(uint8_t* out, const Sections<const uint8_t>& se
   __shared__ uint4 windows[kWarps][kWindowChunks];
   const unsigned warp = uniform_warp_index();
   uint32_t checksum = 0;
-  for (size_t block = blockIdx.x * kWarps + warp; block < header.blocks;
-       block += gridDim.x * kWarps) {
+  for (size_t block = share_index() * kWarps + warp; block < header.blocks;
+       block += share_count() * kWarps) {
     const IndexEntry entry = sections.index[block];
     if (entry.bytes != bytes_in_block(block, header.n) || entry.start % kChunkWords != 0 ||
         size_t{entry.start} + padded(entry.words) > header.payload_words) {
@@ -160,8 +160,8 @@ __device__ uint32_t decode_share(uint8_t* out, const Sections<const uint8_t>& se
 // Each row waits for the one before, so only other warps can fill the time: ask for all that fit.
 __global__ void __launch_bounds__(kThreads, kMostResident)
     decode_tiles(uint8_t* bytes, uint32_t* damage, const uint8_t* archives, const Item* items) {
-  const Item item = items[blockIdx.y];
-  if (blockIdx.x >= thread_blocks_for(item)) return;
+  const Item item = items[item_index()];
+  if (share_index() >= thread_blocks_for(item)) return;
   const Sections sections(archives + item.archive_offset, block_count(item.n));
   const Header header = item.archive_bytes >= sizeof(Header) ? *sections.header : Header{};
 
@@ -173,10 +173,10 @@ __global__ void __launch_bounds__(kThreads, kMostResident)
 
   if (lane_index() != 0) return;
   if (verdict == kBroken) {
-    atomicOr(&damage[blockIdx.y], kBroken);
+    atomicOr(&damage[item_index()], kBroken);
   } else if (header.has_checksum()) {
-    if (blockIdx.x == 0 && threadIdx.x == 0) verdict ^= header.checksum;
-    atomicXor(&damage[blockIdx.y], verdict);
+    if (share_index() == 0 && threadIdx.x == 0) verdict ^= header.checksum;
+    atomicXor(&damage[item_index()], verdict);
   }
 }
 

@@ -1,4 +1,4 @@
-// The arguments and the scratch memory that the compressor's two kernels share.
+// The arguments and the scratch memory that the compressor's kernels share.
 #pragma once
 
 #include "grid.cuh"
@@ -22,16 +22,22 @@ struct Job {
   size_t* archive_bytes;
   const uint8_t* bytes;
   const Item* items;
-  Tally* tallies;
-  uint32_t* all_notices;
   Options options;
+  Tally* tallies = nullptr;
+  uint32_t* all_notices = nullptr;
 
   // The items are in ascending order, so this gives each its own range, with an extra notice for a
   // short tile.
   __device__ uint32_t* notices(const Item& item) const {
-    return all_notices + item.bytes_offset / kTileBytes + blockIdx.y;
+    return all_notices + item.bytes_offset / kTileBytes + item_index();
   }
 };
+
+// One input gets as many thread blocks as run at once. Several inputs get more, so that late thread
+// blocks can help with those that are not finished.
+inline unsigned waves_for(const Batch& batch) {
+  return batch.count == 1 ? 1 : 3;
+}
 
 }  // namespace
 }  // namespace ans

@@ -110,7 +110,7 @@ void run_selp(const Step& step, const Instruction& instruction) {
 }
 
 uint64_t select_by_sign(const Options& o, uint64_t a, uint64_t b, uint64_t c) {
-  if (o.source_type.is_float()) return unpack_float(kSingle, c, o.flush_subnormals) >= 0 ? a : b;
+  if (o.source_type.is_float()) return unpack_float(kFloat32, c, o.flush_subnormals) >= 0 ? a : b;
   return static_cast<int32_t>(c) >= 0 ? a : b;
 }
 

@@ -9,8 +9,8 @@
 
 namespace warpsim::exec {
 
-constexpr Type kHalf{Type::Kind::kFloat, 16};
-constexpr Type kSingle{Type::Kind::kFloat, 32};
+constexpr Type kFloat16{Type::Kind::kFloat, 16};
+constexpr Type kFloat32{Type::Kind::kFloat, 32};
 
 // A GPU's single-precision NaN results all have these bits.
 constexpr uint32_t kSingleNan = 0x7FFFFFFF;

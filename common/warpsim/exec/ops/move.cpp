@@ -176,7 +176,7 @@ uint64_t float_to_whole_float(const Options& o, uint64_t a) {
 }
 
 uint64_t singles_to_half_pair(const Options& o, uint64_t upper, uint64_t lower) {
-  const Options half{o.type.element(), kSingle, o.rounding, o.mode};
+  const Options half{o.type.element(), kFloat32, o.rounding, o.mode};
   return float_to_float(half, upper) << 16 | float_to_float(half, lower);
 }
 

@@ -3,7 +3,8 @@
 // The PTX ISA leaves their rounding open. This follows what Khattak and Mikaitis measured on the
 // H100 ("Accurate Models of NVIDIA Tensor Cores", 2025). The products are exact. They and the
 // addend are cut off 25 bits below the largest exponent among them, and added up exactly. The sum
-// is then rounded towards zero to a float, or to the nearest half.
+// is then rounded towards zero to a float, or to the nearest half. The tests compare the bits with
+// a recording from a Hopper GPU.
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -27,8 +28,16 @@ struct Term {
 using Factor = std::array<std::array<Term, kMostDepth>, kMostLines>;
 
 Type stored_type(Element element) {
-  if (element >= Element::kTensorFloat) return kSingle;
+  if (element >= Element::kTensorFloat) return kFloat32;
   return {Type::Kind::kFloat, 16, element == Element::kBrain};
+}
+
+Term to_term(Element element, uint64_t bits) {
+  const double number = unpack_float(stored_type(element), bits);
+  if (number == 0) return {};
+  constexpr uint64_t kExponentBits = 0x7FF0'0000'0000'0000;
+  const auto power = std::bit_cast<double>(std::bit_cast<uint64_t>(number) & kExponentBits);
+  return {number, std::max(power, element == Element::kHalf ? 0x1p-14 : 0x1p-126)};
 }
 
 Term read_term(const Step& step, const Instruction& instruction, const Fragment& fragment, int lane,
@@ -36,11 +45,7 @@ Term read_term(const Step& step, const Instruction& instruction, const Fragment&
   uint64_t bits =
       step.rows[instruction.sources[fragment.operand_of(value)]][lane] >> fragment.shift_of(value);
   if (fragment.element == Element::kTensorFloat) bits &= kTensorFloatBits;
-  const double number = unpack_float(stored_type(fragment.element), bits);
-  if (number == 0) return {};
-  constexpr uint64_t kExponentBits = 0x7FF0'0000'0000'0000;
-  const auto power = std::bit_cast<double>(std::bit_cast<uint64_t>(number) & kExponentBits);
-  return {number, std::max(power, fragment.element == Element::kHalf ? 0x1p-14 : 0x1p-126)};
+  return to_term(fragment.element, bits);
 }
 
 Factor read_factor(const Step& step, const Instruction& instruction, const Fragment& fragment) {
@@ -116,15 +121,23 @@ void multiply_matrices(const Step& step, const Instruction& instruction) {
   const Factor right = read_factor(step, instruction, product.right);
   const Fragment& result = product.result;
   const auto depth = static_cast<size_t>(product.shape.depth);
+  // For wmma with tf32, ptxas makes two products of half the depth, and each of them rounds.
+  const bool is_split =
+      instruction.category == Category::kWmma && product.left.element == Element::kTensorFloat;
+  const size_t at_once = is_split ? depth / 2 : depth;
   std::array<Row, kMostSumValues> sums{};  // The result may be in the addend's registers.
   for (int value = 0; value < result.values(); ++value) {
     for (int lane = 0; lane < kWarpSize; ++lane) {
       const MatrixPlace place = result.place(lane, value);
-      const double sum =
-          add_products({left[place.line].data(), depth}, {right[place.along].data(), depth},
-                       read_term(step, instruction, product.addend, lane, value));
-      const uint64_t bits =
-          result.element == Element::kHalf ? pack_float({kHalf, kHalf}, sum) : cut_to_single(sum);
+      Term addend = read_term(step, instruction, product.addend, lane, value);
+      uint64_t bits = 0;
+      for (size_t done = 0; done < depth; done += at_once) {
+        if (done > 0) addend = to_term(result.element, bits);
+        const double sum = add_products({&left[place.line][done], at_once},
+                                        {&right[place.along][done], at_once}, addend);
+        bits = result.element == Element::kHalf ? pack_float({kFloat16, kFloat16}, sum)
+                                                : cut_to_single(sum);
+      }
       sums[result.operand_of(value)][lane] |= bits << result.shift_of(value);
     }
   }

@@ -1,4 +1,5 @@
 // What natural compression promises, measured on the exercises' own output, and the file tools.
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -119,6 +120,17 @@ TEST_CASE("the fast reference's codes depend on neither the grid nor the alignme
   std::vector<uint8_t> expected(n);
   baseline::encode(expected, x, 7);  // which has no grid at all
   CHECK(encode_fast(x, 7, offset) == expected);
+}
+
+TEST_CASE("the tuned encoder gives the plain one's codes, for any bits", "[project]") {
+  std::vector<float> x = Random(5).generate(
+      9001, [](uint64_t bits) { return std::bit_cast<float>(static_cast<uint32_t>(bits)); });
+  std::ranges::copy(std::array{0.0F, -0.0F, -0x1p-149F, 0x1.FFFFFEp16F, -INFINITY, -NAN},
+                    x.begin());
+  std::vector<uint8_t> expected(x.size());
+  baseline::encode(expected, x, 7);
+  Device& device = testing::tuned_bench().device("4_fast");
+  CHECK(encode(device, FUNCTION(cnat_encode_fast), x, 7, GENERATE(0, 1)) == expected);
 }
 
 TEST_CASE("a file comes back in its shape, with each value at one of its two neighbours") {

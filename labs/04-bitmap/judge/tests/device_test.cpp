@@ -56,6 +56,24 @@ TEST_CASE("Either compressor's words come back through either decompressor") {
   }
 }
 
+// With this many tiles, a block writes all of its windows itself, unless it has very many.
+TEST_CASE("The tuned codec is right where a tile stands for several windows", "[project]") {
+  Random random(4);
+  Bitmap clustered = clustered_bitmap(16'000'003, random);
+  std::fill_n(&clustered.words[40'000], 5'000, ~0u);
+  Bitmap with_long_fill = clustered;
+  with_long_fill.words.insert(with_long_fill.words.begin() + 90'000, 250'000, ~0u);
+  with_long_fill.bits += size_t{250'000} * 32;
+  for (const Bitmap& bitmap : {with_long_fill, inverted(random_bitmap(9'000'017, 7, random)),
+                               random_bitmap(5'000'000, 8, random)}) {
+    CAPTURE(bitmap.bits);
+    Device& device = testing::tuned_bench().device("5_fast");
+    const Words words = compress_on(device, kFastCompressor, bitmap).result;
+    CHECK((decompress_on(device, kFastDecompressor, words, bitmap.bits).result == bitmap));
+    device.release();
+  }
+}
+
 TEST_CASE("Random bitmaps take the words that the formula says, as the lab text's plot shows") {
   constexpr size_t kBits = size_t{1} << 22;
   constexpr size_t kGroups = group_count(kBits);

@@ -83,6 +83,24 @@ TEST_CASE("random inputs survive the round trip, through either codec") {
   }
 }
 
+TEST_CASE("the tuned compressor is right on batches of small items", "[project]") {
+  warpbook::Random random(2);
+  for (const size_t longest : {700, 4096, 3 * 4096 + 1, 8 * 4096}) {
+    std::vector<Bytes> inputs{kRareBlock.make(random, longest), {}};
+    for (const Sample& sample : {kExponents, kUniform, kOneSymbol, kRareSymbols}) {
+      inputs.push_back(sample.make(random, random.below(longest)));
+    }
+    const Options options{kMaxPrecision - static_cast<int>(longest / 4096 % 3), longest % 2 == 0};
+    warpbook::Device& device = warpbook::testing::tuned_bench().device("6_fast");
+    const std::vector<Bytes> files = Driver(device).compress(inputs, options);
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      CAPTURE(longest, i);
+      CHECK_NOTHROW(expect_compressed(files[i], inputs[i], options));
+    }
+    device.release();
+  }
+}
+
 TEST_CASE("randomly damaged segments get the baseline's verdict") {
   warpbook::Random random(2);
   Bytes bytes = kGeometric.make(random, kBlockBytes + 700);
