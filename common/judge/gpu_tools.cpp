@@ -48,8 +48,14 @@ int sanitize_command(const Invocation& invocation, const std::string& check) {
   if (!check.empty()) checks = {check};
   bool clean = true;
   for (const Exercise* exercise : invocation.chosen()) {
+    std::vector<Case> cases = invocation.cases.of(*exercise);
+    // The plain solutions have kernels that only the parts launch. An answer need not keep those.
+    const Options& options = invocation.options;
+    if (options.solution && !options.tuned && options.case_name.empty()) {
+      for (const Part& part : invocation.cases.parts_of(*exercise)) cases.push_back(part.check);
+    }
     for (const std::string& each : checks) {
-      std::vector<Step> steps = gpu_steps(invocation, *exercise);
+      std::vector<Step> steps = plan_steps(cases, invocation.options, true);
       // The other three would take many minutes over the full size.
       if (each != "memcheck" && !invocation.options.n) {
         std::erase_if(steps, [](const Step& step) { return step.role == Step::Role::kFullSize; });
