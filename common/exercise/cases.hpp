@@ -37,6 +37,7 @@ struct Case {
   double weight = 1;  // on a function's first case: its share, against 1 for a usual function
   double full_operations = 0;  // floating-point ones, at full size
   std::optional<ProductGrowth> growth = {};
+  bool provokes_errors = false;  // It makes a CUDA call fail, so `make sanitize` leaves it out.
 
   bool is_probe() const { return sizes == std::vector{kProbeSize}; }
 };

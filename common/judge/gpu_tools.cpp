@@ -54,6 +54,9 @@ int sanitize_command(const Invocation& invocation, const std::string& check) {
     if (options.solution && !options.tuned && options.case_name.empty()) {
       for (const Part& part : invocation.cases.parts_of(*exercise)) cases.push_back(part.check);
     }
+    if (options.case_name.empty()) {
+      std::erase_if(cases, [](const Case& of) { return of.provokes_errors; });
+    }
     for (const std::string& each : checks) {
       std::vector<Step> steps = plan_steps(cases, invocation.options, true);
       // The other three would take many minutes over the full size.

@@ -55,6 +55,25 @@ TEST_CASE("the solutions pass every part, and the skeletons none", "[project]") 
   }
 }
 
+TEST_CASE("the fastest solutions pass the shapes of `make bench` at a small size", "[project]") {
+  const LabCases cases = all_cases();
+  const Lab lab = load_lab(top_folder(), cases.lab);
+  Options options;
+  options.solution = options.tuned = true;
+  for (const auto& [name, benchmarks] : cases.benchmarks) {
+    std::vector<Part> small;
+    for (Case of : benchmarks) {
+      of.sizes = {of.full_size >> 12};
+      small.push_back({of.name, of});
+    }
+    const Exercise& exercise = lab.exercise(name);
+    const PartsResult result =
+        check_parts(build_program(lab, exercise, options), exercise, small, options);
+    INFO(result.text);
+    CHECK(result.passed == small.size());
+  }
+}
+
 TEST_CASE("every skeleton compiles without a warning, is not started, and scores 0", "[project]") {
   const LabCases cases = all_cases();
   const Lab lab = load_lab(top_folder(), cases.lab);

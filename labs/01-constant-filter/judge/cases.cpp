@@ -211,6 +211,7 @@ void check_pinned(Trial& trial) {
     throw Failure("allocate_host returned memory that is not pinned\nUse cudaMallocHost.");
   }
   device.call(FUNCTION(free_host), h_values);
+  if (device.calls().back().activity.report.empty()) return;  // A GPU counts nothing.
   const Counters& counts = device.calls().back().activity.totals;
   if (count_of(counts, "freed_bytes") + count_of(counts, "unregistered_bytes") == 0) {
     throw Failure("free_host releases no pinned memory\nCall cudaFreeHost.");

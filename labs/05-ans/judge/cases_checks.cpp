@@ -12,6 +12,7 @@
 #include "driver.hpp"
 #include "expect.hpp"
 #include "rival.hpp"
+#include "system/parallel.hpp"
 
 namespace ans {
 namespace {
@@ -323,10 +324,10 @@ Case timed_batch(const std::string& name, size_t item_bytes) {
     baseline();
     const std::vector<Bytes> files = Driver(trial, {"compress " + name, trial.n, written, baseline})
                                          .compress(inputs, kUsualOptions);
-    for (size_t i = 0; i < inputs.size(); ++i) {
+    warpbook::for_each_in_parallel(inputs.size(), [&](size_t i) {
       in_context(about_item(i, inputs[i]),
                  [&] { expect_compressed(files[i], inputs[i], kUsualOptions); });
-    }
+    });
   };
   return {.name = name, .run = run, .full_size = kFullSize};
 }

@@ -226,6 +226,7 @@ LabCases warpbook::lab_cases() {
                           {.name = "no-memory",
                            .run = check_failed_allocation,
                            .sizes = {1},
-                           .function = function}}}},
+                           .function = function,
+                           .provokes_errors = true}}}},
           .convert = images::filter_picture};
 }
