@@ -3,3 +3,6 @@
 
 template <typename T>
 __device__ void __stcs(T* address, T value);
+
+template <typename T>
+__device__ void __stwb(T* address, T value);

@@ -37,8 +37,9 @@ __device__ Frequencies frequencies_for(const float (&shares)[kLaneSymbols], uint
     return total;
   };
   float scale = 0;
-  for (float step = slots; step >= 1; step /= 2) {
-    if (warp_sum(own_total(scale + step)) <= slots) scale += step;
+  for (uint32_t step = slots; step > 0; step /= 2) {
+    const float larger = scale + static_cast<float>(step);
+    if (warp_sum(own_total(larger)) <= slots) scale = larger;
   }
   const uint32_t own = own_total(scale);
   int spare = slots - warp_sum(own) - sum_below(own_total(scale + 1) - own);

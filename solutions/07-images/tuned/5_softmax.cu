@@ -4,6 +4,7 @@
 // what does not fit is read twice, with a running maximum. A multiprocessor has registers for a
 // row of about 45,000 values.
 #include <algorithm>
+#include <array>
 #include <cfloat>
 
 #include "device/check.hpp"
@@ -119,12 +120,12 @@ Version version() {
 
 void softmax(float* out, const float* in, size_t rows, size_t columns, cudaStream_t stream) {
   if (rows == 0 || columns == 0) return;
-  const Version versions[] = {version<32, 8>(),   version<64, 16>(),  version<128, 16>(),
-                              version<512, 8>(),  version<512, 16>(), version<512, 40>(),
-                              version<1024, 44>()};
+  const std::array versions{version<32, 8>(),   version<64, 16>(),  version<128, 16>(),
+                            version<512, 8>(),  version<512, 16>(), version<512, 40>(),
+                            version<1024, 44>()};
   // The smallest that holds a row, or else the last.
   const Version chosen =
-      *std::find_if(std::begin(versions), std::end(versions) - 1,
+      *std::find_if(versions.begin(), versions.end() - 1,
                     [&](const Version& each) { return each.columns >= columns; });
   chosen.kernel<<<rows, chosen.threads, 0, stream>>>(out, in, static_cast<int>(columns));
   CUDA_CHECK(cudaGetLastError());
