@@ -20,27 +20,29 @@ __global__ void transpose_elements(float* out, const float* in, size_t rows, siz
   if (row < rows && column < columns) out[column * rows + row] = in[row * columns + column];
 }
 
-// Where in a tile a thread's piece of kWidth floats lies. A warp takes 32 floats from each of
-// kWidth lines. Then its lanes use different banks, both along the tile's rows and its columns.
-template <unsigned kWidth>
-struct Place {
-  static constexpr unsigned kLanesInLine = 32 / kWidth;
-  static constexpr unsigned kLinesInTurn = kThreads * kWidth / kTile;
+// With float4s, a warp takes two whole lines of the tile at a time, which are rows or columns. An
+// odd row length puts those in different banks. Two floats of padding after every 32 rows or
+// columns do the same for the two halves of a line.
+struct Tile {
+  static constexpr unsigned kRowFloats = kTile + 3;
+  float floats[kTile * kRowFloats + 2];
 
-  unsigned line = threadIdx.x / kTile * kWidth + threadIdx.x % 32 / kLanesInLine;
-  unsigned along = threadIdx.x % kTile / 32 * 32 + threadIdx.x % kLanesInLine * kWidth;
+  __device__ float& at(unsigned row, unsigned column) {
+    return floats[row * kRowFloats + column + (row / 32 + column / 32) * 2];
+  }
 };
 
 template <typename Piece>
 __global__ void __launch_bounds__(kThreads)
     transpose_tiles(float* out, const float* in, unsigned rows, unsigned columns) {
   constexpr unsigned kWidth = sizeof(Piece) / sizeof(float);
-  constexpr unsigned kLines = Place<kWidth>::kLinesInTurn;
+  constexpr unsigned kLines = kThreads * kWidth / kTile;
   constexpr unsigned kTurns = kTile / kLines;
-  __shared__ float tile[kTile][kTile + 1];
+  __shared__ Tile tile;
   const unsigned top = blockIdx.x * kTile;
   const unsigned left = blockIdx.y * kTile;
-  const auto [line, along] = Place<kWidth>{};
+  const unsigned line = threadIdx.x * kWidth / kTile;
+  const unsigned along = threadIdx.x * kWidth % kTile;
 
   const float* from = in + size_t{top + line} * columns + left + along;
   Piece pieces[kTurns] = {};
@@ -53,7 +55,7 @@ __global__ void __launch_bounds__(kThreads)
 #pragma unroll
   for (unsigned turn = 0; turn < kTurns; ++turn) {
     const auto* floats = reinterpret_cast<const float*>(&pieces[turn]);
-    for (unsigned i = 0; i < kWidth; ++i) tile[turn * kLines + line][along + i] = floats[i];
+    for (unsigned i = 0; i < kWidth; ++i) tile.at(turn * kLines + line, along + i) = floats[i];
   }
   __syncthreads();
 
@@ -62,7 +64,7 @@ __global__ void __launch_bounds__(kThreads)
   for (unsigned turn = 0; turn < kTurns; ++turn, to += size_t{kLines} * rows) {
     Piece piece;
     auto* floats = reinterpret_cast<float*>(&piece);
-    for (unsigned i = 0; i < kWidth; ++i) floats[i] = tile[along + i][turn * kLines + line];
+    for (unsigned i = 0; i < kWidth; ++i) floats[i] = tile.at(along + i, turn * kLines + line);
     if (left + turn * kLines + line < columns && top + along < rows) {
       __stwb(reinterpret_cast<Piece*>(to), piece);  // An ordinary store, which nvcc cannot split.
     }
