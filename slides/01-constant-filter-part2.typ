@@ -163,7 +163,7 @@
     Students go on to remove arithmetic, such as the remainder, and expect a gain.
   ],
 )[With wide loads, the filter is as fast as a copy][
-  #speed-chart(lab, "2_constant", "1_global", "4_fast")
+  #speed-chart(lab, "2_constant", "1_global", "4_fast", plain: true)
 ]
 
 #slide(

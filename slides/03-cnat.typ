@@ -498,7 +498,7 @@
     Students expect that computing random numbers must be slower than loading them.
   ],
 )[Three encoders][
-  #speed-chart(lab, "2_encode", "3_curand", ("4_fast", "encode"))
+  #speed-chart(lab, "2_encode", "3_curand", ("4_fast", "encode"), plain: true)
 ]
 
 #slide(

@@ -367,7 +367,7 @@
     This is for students who ask how the speed in the chart is reached. Full marks do not need it.
   ],
 )[exercise 5, tuned][
-  #code(solved("tuned/compress.cuh"), from: "const Row row = ", to: "scan_block", mark: ("__popc",))
+  #code(solved("tuned/compress.cuh"), from: "const uint32_t row_start", to: "scan_block", mark: ("__popc",))
 ]
 
 #let of-bitmap = (bytes: timing => timing.n / 8, counted: [Bytes of bitmap], copy: false)

@@ -269,7 +269,8 @@
     This is for students who ask how the speed in the chart is reached. Full marks do not need it.
   ],
 )[exercise 6, tuned][
-  #code(solved("tuned/encoder.cuh"), from: "// A funnel shift", to: "return x + ")
+  #code(solved("tuned/encoder.cuh"), from: "// A funnel shift", to: "__funnelshift_r")
+  #code(solved("tuned/encoder.cuh"), from: "// q M + (x - q f)", to: "state_ = x + ")
 ]
 
 #slide(

@@ -229,11 +229,11 @@
   point: [Both versions move the same bytes. Only the pattern of their accesses differs.],
   minutes: 1,
   say: [
-    If the chart is empty, show the sectors in `make profile EX=2` in a student's file, or go on. To
-    fill the chart, run `make bench` on a GPU and build the slides again.
+    Compare the tiled version with the copy and with cuBLAS. `make profile EX=2` shows the sectors
+    that make the direct version slow.
   ],
 )[The two transposes][
-  #speed-chart(lab, "2_transpose")
+  #speed-chart(lab, "2_transpose", plain: true)
 ]
 
 #example(
@@ -361,11 +361,11 @@
   point: [Both versions do 25 multiply-adds for each pixel.],
   minutes: 1,
   say: [
-    A multiply-add is one instruction that computes a × b + c. If the chart is empty, go on.
-    `make run` prints an estimate for each version, which is not a measurement.
+    A multiply-add is one instruction that computes a × b + c. Both versions load little more
+    than a copy does, so ask the class what else the first one waits for.
   ],
 )[One output for each thread, or 16][
-  #speed-chart(lab, "3_filter", "4_fast")
+  #speed-chart(lab, "3_filter", "4_fast", plain: true)
 ]
 
 #let scores = (1000, 1002, 1001)
@@ -448,10 +448,10 @@
   point: [Softmax reads each row twice, and writes it once.],
   minutes: 1,
   say: [
-    If the chart is empty, go on. Marked question 6 asks how the length of a row affects the speed.
+    Marked question 6 asks how the length of a row affects the speed.
   ],
 )[Softmax compared with a copy][
-  #speed-chart(lab, "5_softmax")
+  #speed-chart(lab, "5_softmax", plain: true)
 ]
 
 #traps(

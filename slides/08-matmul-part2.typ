@@ -13,14 +13,6 @@
 )
 
 #let solved(file) = "solutions/" + lab + "/" + file
-#let flops-chart(..exercises) = once-timed(lab, exercises.pos(), () => {
-  let timed = exercises.pos().map(exercise => full-size(lab, exercise).first())
-  let flops(name, it, milliseconds, tone) = bar(name, (it.operations / milliseconds / 1e9, tone))
-  let bars = timed.map(it => flops(raw(it.exercise), it, it.milliseconds, data))
-  bars += timed.last().peers.map(peer => flops([#peer.name], timed.last(), peer.milliseconds, other))
-  with-source(bar-chart(..bars, unit: [TFLOP/s]), [Matrices of 4,096 × 4,096])
-})
-
 #goals(
   before: [
     A block multiplies tiles from shared memory, and keeps its sums in registers. It can load the
@@ -295,11 +287,11 @@
   ],
   minutes: 1,
   say: [
-    If the chart is empty, go on. Say that real programs should call the library first. Writing the
-    kernel is useful when it must be fused with other work.
+    Say that real programs should call the library first. Writing the kernel
+    is useful when it must be fused with other work.
   ],
 )[Two versions with halves][
-  #flops-chart("5_wmma", "6_pipelined")
+  #flops-chart(lab, [Matrices of 4,096 × 4,096], "5_wmma", "6_pipelined")
 ]
 
 #traps(

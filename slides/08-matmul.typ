@@ -18,14 +18,6 @@
 #let peak = 2 * 32 * gpu.multiprocessors / gpu.float_busy / 1000
 #let bandwidth = 1 / gpu.dram_load_byte / 1000
 
-#let flops-chart(..exercises) = once-timed(lab, exercises.pos(), () => {
-  let timed = exercises.pos().map(exercise => full-size(lab, exercise).first())
-  let flops(name, it, milliseconds, tone) = bar(name, (it.operations / milliseconds / 1e9, tone))
-  let bars = timed.map(it => flops(raw(it.exercise), it, it.milliseconds, data))
-  bars += timed.last().peers.map(peer => flops([#peer.name], timed.last(), peer.milliseconds, other))
-  with-source(bar-chart(..bars, unit: [TFLOP/s]), [Matrices of 4,096 × 4,096])
-})
-
 #goals(
   before: [2-D grids, tiles in shared memory, barriers and wide loads.],
   [tell from the roofline whether memory or arithmetic limits a kernel,],
@@ -316,11 +308,11 @@
   point: [All four versions do the same multiply-adds.],
   minutes: 1,
   say: [
-    If the chart is empty, go on. `make run` prints an estimate for each version, which is not a
-    measurement. To fill the chart, run `make bench` on a GPU and build the slides again.
+    Read the bars in order, and name the one idea that each version adds. The tuned version has no
+    bounds check in its loop, and twice as many sums in each thread.
   ],
 )[Four versions with floats][
-  #flops-chart("1_direct", "2_tiled", "3_registers", "4_buffered")
+  #flops-chart(lab, [Matrices of 4,096 × 4,096], "1_direct", "2_tiled", "3_registers", "4_buffered")
 ]
 
 #traps(

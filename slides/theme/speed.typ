@@ -7,12 +7,12 @@
 #let results = json(sys.inputs.at("results", default: "/docs/figures/results.json"))
 
 // An exercise's timings, at every size, whose label holds each of the words in `label`. They are
-// those of the tuned solution, if it has one.
-#let timings(lab, exercise, label: "") = {
+// those of the tuned solution, if it has one and `plain` is false.
+#let timings(lab, exercise, label: "", plain: false) = {
   let found = results.timings.filter(it => (
     it.lab == lab
       and it.exercise == exercise
-      and it.at("version", default: "") != "plain"
+      and it.at("version", default: "") != (if plain { "tuned" } else { "plain" })
       and label.split().all(word => word in it.label.split(regex("[ ,:]+")))
   ))
   assert(found != (), message: "make bench has not timed " + (lab, exercise, label).join(" "))
@@ -48,9 +48,11 @@
   counted: [Bytes that must be read and written],
   copy: true,
   openmp: true,
+  plain: false,
 ) = once-timed(lab, picks.pos().map(pick => (pick,).flatten().first()), () => {
   let chosen = picks.pos().map(pick => (pick, "").flatten())
-  let chosen = chosen.map(((exercise, label, ..)) => full-size(lab, exercise, label: label)).join()
+  let rows((exercise, label, ..)) = full-size(lab, exercise, label: label, plain: plain)
+  let chosen = chosen.map(rows).join()
   let last = chosen.last()
   let timed(name, timing, milliseconds, tone) = bar(name, (rate(bytes(timing), milliseconds), tone))
   let bars = {
@@ -67,6 +69,19 @@
     }
   }
   with-source(bar-chart(..bars, unit: [GB/s]), [#counted, n = #size-text(last.n)])
+})
+
+// A bar in TFLOP/s for each plain solution, for the tuned version of the last, and for its peers.
+#let flops-chart(lab, remark, ..exercises) = once-timed(lab, exercises.pos(), () => {
+  let flops(name, it, milliseconds, tone) = bar(name, (it.operations / milliseconds / 1e9, tone))
+  let timed = exercises.pos().map(exercise => full-size(lab, exercise, plain: true).first())
+  let bars = timed.map(it => flops(raw(it.exercise), it, it.milliseconds, data))
+  let best = full-size(lab, exercises.pos().last()).first()
+  if best != timed.last() {
+    bars.push(flops([#raw(best.exercise), tuned], best, best.milliseconds, data))
+  }
+  bars += best.peers.map(peer => flops([#peer.name], best, peer.milliseconds, other))
+  with-source(bar-chart(..bars, unit: [TFLOP/s]), remark)
 })
 
 // The time from host to host: upload, kernel and download, beside OpenMP and exercises that make
