@@ -33,7 +33,11 @@ void kill_after_first_verdict(const Command& command, const fs::path& verdicts) 
 // Each lab's own tests require that its solutions pass, so two labs are enough here.
 TEST_CASE("The reference solutions score 100%", "[compiles]") {
   const Desk desk;
-  desk.grade({top_folder() / "solutions", "--out=out", "--lab=1", "--lab=2"});
+  const TemporaryFolder copy;
+  fs::copy(top_folder() / "solutions", copy.path() / "solutions", fs::copy_options::recursive);
+  // It would be a second answer to the same exercise.
+  fs::remove_all(copy.path() / "solutions/01-constant-filter/tuned");
+  desk.grade({copy.path() / "solutions", "--out=out", "--lab=1", "--lab=2"});
   double points = 0;
   for (const Lab& lab : find_labs(top_folder())) {
     if (lab.name > kLab) break;

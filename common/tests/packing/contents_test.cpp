@@ -1,4 +1,7 @@
 // What goes into a handout, and what must not.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -10,11 +13,19 @@
 namespace warpbook::testing {
 namespace {
 
+// What the handout rightly shows of a solution. A tuned one may repeat any of its lab's skeletons.
+std::string skeleton_text(const fs::path& solution) {
+  const fs::path cut = "build/skeletons" / solution.lexically_relative("solutions");
+  if (cut.parent_path().filename() != "tuned") return fs::exists(cut) ? read_text(cut) : "";
+  std::string all;
+  for (const fs::path& file : files_under(cut.parent_path().parent_path())) all += read_text(file);
+  return all;
+}
+
 // The lines of a solution that its skeleton lacks, and that are long enough to be its own.
 std::set<std::string> secret_lines(const fs::path& solution) {
   constexpr size_t kTelling = 30;
-  const fs::path cut = "build/skeletons" / solution.lexically_relative("solutions");
-  const std::string skeleton = fs::exists(cut) ? read_text(cut) : "";
+  const std::string skeleton = skeleton_text(solution);
   std::istringstream text(read_text(solution));
   std::set<std::string> lines;
   for (std::string line; std::getline(text >> std::ws, line);) {
@@ -25,21 +36,26 @@ std::set<std::string> secret_lines(const fs::path& solution) {
   return lines;
 }
 
-// For each file, how many of the lines it holds. grep searches for them all in one pass.
-std::map<std::string, size_t> count_quotes(const std::set<std::string>& lines,
-                                           const Unpacked& handout) {
-  std::vector<std::string> words{"env",    "LC_ALL=C",        "grep",           "--recursive",
-                                 "--text", "--only-matching", "--fixed-strings"};
-  for (const std::string& line : lines) words.push_back("--regexp=" + line);
-  const Ending search = handout.run(words);
-  REQUIRE(search.code <= 1);
-  std::istringstream found(search.output);
-  std::set<std::string> seen;
-  std::map<std::string, size_t> counts;
+// For each file, those of the lines that it holds, joined. grep searches for them all in one pass.
+std::map<std::string, std::string> find_quotes(const std::set<std::string>& lines,
+                                               const Unpacked& handout) {
+  const TemporaryFolder scratch;
+  write_file(scratch.path() / "lines", fmt::format("{}\n", fmt::join(lines, "\n")));
+  const Ending search = handout.run(
+      {"sh", "-c", "LC_ALL=C grep --recursive --text --only-matching -F --file=\"$0\" >\"$1\"",
+       scratch.path() / "lines", scratch.path() / "found"});
+  REQUIRE(search.succeeded());
+  std::istringstream found(read_text(scratch.path() / "found"));
+  std::map<std::string, std::string> quotes;
   for (std::string quote; std::getline(found, quote);) {
-    if (seen.insert(quote).second) ++counts[quote.substr(0, quote.find(':'))];
+    quotes[quote.substr(0, quote.find(':'))] += quote + "\n";
   }
-  return counts;
+  return quotes;
+}
+
+size_t count_in(const std::string& text, const std::set<std::string>& lines) {
+  return std::ranges::count_if(
+      lines, [&](const std::string& line) { return text.find(line) != std::string::npos; });
 }
 
 }  // namespace
@@ -61,15 +77,21 @@ TEST_CASE("the handout holds no solution, answer or known mistake, even in its p
 
   // Two lines in a program show that the search would find a solution there.
   const std::set<std::string> known{"BACKEND=gpu cannot work", "no NVIDIA driver is installed"};
-  REQUIRE(count_quotes(known, handout)["prebuilt/programs/labs/02-reductions/judge"] == 2);
-
-  // A hint may quote a few lines, and a copy under another name would quote most.
+  std::set<std::string> wanted = known;
+  std::map<fs::path, std::set<std::string>> secrets;
   for (const fs::path& solution : files_under("solutions")) {
     if (solution.extension() != ".cu" && solution.extension() != ".cuh") continue;
-    const std::set<std::string> secrets = secret_lines(solution);
-    if (secrets.empty()) continue;
-    for (const auto& [file, quoted] : count_quotes(secrets, handout)) {
-      if (quoted <= std::max<size_t>(3, secrets.size() / 3)) continue;
+    secrets[solution] = secret_lines(solution);
+    wanted.insert(secrets[solution].begin(), secrets[solution].end());
+  }
+  std::map<std::string, std::string> quotes = find_quotes(wanted, handout);
+  REQUIRE(count_in(quotes["prebuilt/programs/labs/02-reductions/judge"], known) == 2);
+
+  // A hint may quote a few lines, and a copy under another name would quote most.
+  for (const auto& [solution, lines] : secrets) {
+    for (const auto& [file, text] : quotes) {
+      const size_t quoted = count_in(text, lines);
+      if (quoted <= std::max<size_t>(3, lines.size() / 3)) continue;
       FAIL_CHECK(file << " has " << quoted << " lines of " << solution);
     }
   }

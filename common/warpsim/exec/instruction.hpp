@@ -50,12 +50,6 @@ constexpr auto kLaneBits = [] {
 
 struct alignas(64) Row : std::array<uint64_t, kWarpSize> {};
 
-constexpr Row kLaneNumbers = [] {
-  Row numbers{};
-  for (int lane = 0; lane < kWarpSize; ++lane) numbers[lane] = lane;
-  return numbers;
-}();
-
 constexpr RowIndex kZeroRow = 0;   // Stands in for absent sources.
 constexpr RowIndex kSinkRow = 1;   // Stands in for absent destinations, and for `_`.
 constexpr RowIndex kCarryRow = 2;  // The flag of add.cc.

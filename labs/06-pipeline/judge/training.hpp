@@ -13,9 +13,6 @@ namespace pipeline {
 inline constexpr int kTrainingSteps = 80;
 inline constexpr float kTrainingScale = 1.5F;
 
-// With error feedback, the final loss is at most this share above the uncompressed run's.
-inline constexpr double kLossMargin = 0.02;
-
 enum class Channel { kUncompressed, kCompressed, kWithFeedback };
 
 struct TrainingRun {

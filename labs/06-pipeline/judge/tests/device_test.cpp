@@ -103,7 +103,7 @@ TEST_CASE("Training reaches the uncompressed loss with error feedback, and not w
   const TrainingRun with = train(device, Channel::kWithFeedback, 2);
   const TrainingRun without = train(device, Channel::kCompressed, 2);
   CHECK(plain.final_loss() < plain.losses.front() / 5);
-  CHECK(with.final_loss() <= (1 + kLossMargin) * plain.final_loss());
+  CHECK(with.final_loss() <= 1.02 * plain.final_loss());
   CHECK(without.final_loss() > 1.5 * plain.final_loss());
   CHECK(with.share_sent < 0.15);
 }
