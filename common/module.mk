@@ -18,6 +18,8 @@ JUDGE_OBJECTS := $(call joined,$(wildcard common/judge/*.cpp))
 $(RUNNER_OBJECTS) $(JUDGE_OBJECTS): CXXFLAGS += -fopenmp
 $(filter-out $(HOT_OBJECTS),$(RUNNER_OBJECTS) $(JUDGE_OBJECTS)): OPTIMIZE := -O0
 $(HOT_OBJECTS): OPTIMIZE := -O2
+# Every command parses TOML, which takes ten times as long without this.
+$(call cold_objects,system): OPTIMIZE := -O1
 $(RUNNER): $(RUNNER_OBJECTS) $(WARPSIM_MODEL) $(WARPSIM_VIEW)
 
 # PTX alone would need a driver as new as the toolkit, so the timer's one kernel is built for all.

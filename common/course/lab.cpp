@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "system/toml_table.hpp"
 
@@ -70,6 +72,17 @@ Exercise read_exercise(const TomlTable& table, const TomlTable& shared_budgets) 
           .links = table.texts("links")};
 }
 
+// Parsing takes longer than reading, and each link of a lab loads another lab again.
+TomlTable parsed_once(const fs::path& file) {
+  static std::mutex guard;
+  static std::map<std::pair<fs::path, std::string>, TomlTable> known;
+  const std::pair key(file, read_text(file));
+  const std::scoped_lock lock(guard);
+  const auto found = known.find(key);
+  if (found != known.end()) return found->second;
+  return known.emplace(key, TomlTable::parse(key.second, file)).first->second;
+}
+
 }  // namespace
 
 const Exercise& Lab::exercise(const std::string& choice) const {
@@ -126,8 +139,8 @@ fs::path skeleton_file(const fs::path& root, const Lab& lab, const Exercise& exe
 }
 
 Lab load_lab(const fs::path& root, const std::string& name) {
-  const TomlTable shared_budgets = TomlTable::read(root / "common/course/budgets.toml");
-  const TomlTable top = TomlTable::read(root / "labs" / name / "lab.toml");
+  const TomlTable shared_budgets = parsed_once(root / "common/course/budgets.toml");
+  const TomlTable top = parsed_once(root / "labs" / name / "lab.toml");
   top.allow_only({"title", "builds_on", "exercise"});
   Lab lab{.name = name, .title = top.required_text("title"), .exercises = {}};
   lab.builds_on = top.texts("builds_on");
