@@ -1,12 +1,10 @@
 // Exercise 5, tuned for speed. Read the plain answer, ../5_fast.cu, first.
 //
 // - In both directions, a block takes a tile of the input. It learns what came before its tile
-// while
-//   the kernel runs, by a decoupled look-back (Merrill and Garland, 2016). That takes the place of
-//   exercise 2's scratch copy, scan and gather.
+//   while the kernel runs, by a decoupled look-back (Merrill and Garland, 2016). That takes the
+//   place of exercise 2's scratch copy, scan and gather.
 // - On a GPU with fast memory, instructions are the limit. So most of the work is done once for
-// each
-//   code word, and as little as possible for each group.
+//   each code word, and as little as possible for each group.
 #include <stdexcept>
 
 #include "bitmap.hpp"
